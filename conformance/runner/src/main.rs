@@ -1,0 +1,3 @@
+//! Plays calls on any `d3d9.dll`.
+
+fn main() {}

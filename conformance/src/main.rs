@@ -1,0 +1,3 @@
+//! The `flipcheck` command line.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The flipcheck emulator as a d3d9.dll.

@@ -1,0 +1,1 @@
+//! The words of Direct3D 9 presentation: calls, flags, formats and result codes.

@@ -1,0 +1,1 @@
+//! An executable specification of Direct3D 9 and 9Ex presentation.
