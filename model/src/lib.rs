@@ -1,1 +1,3 @@
 //! An executable specification of Direct3D 9 and 9Ex presentation.
+
+pub mod contents;

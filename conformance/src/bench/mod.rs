@@ -1,0 +1,1 @@
+//! Timing presents on any target, and tracking regressions.

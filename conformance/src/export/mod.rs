@@ -1,0 +1,1 @@
+//! Scripts as stand-alone C programs.

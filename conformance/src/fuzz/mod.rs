@@ -1,0 +1,1 @@
+//! Generating, judging and shrinking call sequences.

@@ -1,0 +1,1 @@
+//! Holds a target to the model.

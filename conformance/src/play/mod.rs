@@ -1,0 +1,1 @@
+//! Plays a script on a target and judges it.

@@ -1,0 +1,1 @@
+//! The `.flip` script format.

@@ -1,0 +1,1 @@
+//! Which reading a target takes on each question.

@@ -1,0 +1,1 @@
+//! What calls are played on.

@@ -1,0 +1,1 @@
+//! apitrace recordings.

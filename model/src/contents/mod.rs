@@ -1,0 +1,1 @@
+//! What a surface holds, symbolically.
