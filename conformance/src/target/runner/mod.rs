@@ -1,0 +1,7 @@
+//! A real `d3d9.dll` as a target, through the runner.
+
+use super::{Target, TargetError, TargetSpec};
+
+pub(super) fn open(spec: &TargetSpec) -> Result<Box<dyn Target>, TargetError> {
+    Err(TargetError::Unavailable(format!("the {spec} target is not built yet")))
+}

@@ -1,0 +1,1 @@
+//! Tests of `check` through the command line.

@@ -1,0 +1,1 @@
+//! Tests of `dll` through the command line.

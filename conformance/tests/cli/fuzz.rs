@@ -1,0 +1,1 @@
+//! Tests of `fuzz` through the command line.

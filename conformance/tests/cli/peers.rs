@@ -1,0 +1,1 @@
+//! Tests of `peers` through the command line.

@@ -1,0 +1,1 @@
+//! Tests of `verify` through the command line.
