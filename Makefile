@@ -1,0 +1,46 @@
+# Each target uses what the machine has, installs what it lacks, and says so.
+
+ARCHES := x86_64 i686
+WINDOWS_CRATES := -p flipcheck-runner -p flipcheck-d3d9
+SHELL_SCRIPTS = $(shell grep -rlE '^#(!.*sh$$| shellcheck shell=)' .ci benches conformance emulator docs)
+TEST_PACKAGES := shellcheck mesa-vulkan-drivers libvulkan1 vulkan-validationlayers xvfb xauth apitrace \
+	libxkbcommon-x11-0 libxcursor1 libxi6
+RIVAL_PACKAGES := libyuv-dev libpixman-1-dev
+
+.NOTPARALLEL:
+.PHONY: help test lint peers wine windows dist bench bench-detection
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
+
+test: lint wine windows ## Run every check
+	@.ci/need $(TEST_PACKAGES)
+	FLIPCHECK_NO_SKIP=1 FLIPCHECK_PRIVATE_WINE=1 xvfb-run -a -s '-screen 0 1920x1080x24 -noreset' cargo test --workspace --locked
+
+lint: ## Run rustfmt, clippy, rustdoc and shellcheck
+	@.ci/need build-essential shellcheck $(RIVAL_PACKAGES)
+	@{ cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
+	cargo fmt --all --check
+	shellcheck -x $(SHELL_SCRIPTS)
+	cargo clippy --workspace --all-targets --all-features --locked -- -D warnings
+	.ci/windows-cargo x86_64 clippy $(WINDOWS_CRATES) --locked -- -D warnings
+	RUSTDOCFLAGS='-D warnings' cargo doc --workspace --no-deps --all-features --locked
+
+peers: wine ## Set up Wine, DXVK and the runner, for --target wine, dxvk and dll:PATH
+	for arch in $(ARCHES); do .ci/windows-build $$arch flipcheck-runner.exe || exit; done
+
+wine:
+	@.ci/peers
+
+windows: ## Build the runner and d3d9.dll into target/windows/
+	for arch in $(ARCHES); do .ci/windows-build $$arch flipcheck-runner.exe d3d9.dll || exit; done
+
+dist: windows ## Make the Linux and Windows archives in target/dist/
+	.ci/dist
+
+bench: peers windows ## Measure the published figures
+	@.ci/need xvfb $(RIVAL_PACKAGES)
+	benches/report.sh
+
+bench-detection: ## Measure how well `flipcheck bench` tells a regression from noise
+	benches/detection.sh
