@@ -39,6 +39,11 @@ pub struct OutputCheck {
     pub any_of: Vec<Output>,
 }
 
+impl OutputCheck {
+    /// The field that stands for [`Output::Cleared`].
+    pub const CLEARED: &'static str = "Cleared";
+}
+
 /// What every pixel of an area must be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PixelCheck {

@@ -9,10 +9,37 @@
 //! # Ok::<(), flipcheck::script::ScriptError>(())
 //! ```
 
+mod arguments;
+mod error;
 mod expectation;
+mod hardware;
+mod naming;
+mod parse;
+mod phrase;
+mod print;
+mod read_call;
+mod read_expectation;
+mod read_value;
+mod scope;
+mod syntax;
+mod write_value;
 
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+pub use error::{ScriptError, nearest};
 pub use expectation::{Expectation, OutputCheck, PixelCheck, PixelValue, ResultCheck};
 use flipcheck_api::{Handle, Hardware, Input, WindowId};
+pub use parse::parse_creation;
+pub use read_call::method_named;
+pub use write_value::{spell, spell_fields};
+
+/// The version of the format, which `flip 1` states.
+pub const VERSION: u32 = 1;
+
+/// No script or baseline is larger than this, in bytes.
+pub const MAX_TEXT_BYTES: u64 = 256 << 20;
 
 /// A sequence of inputs, with what each is expected to give.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,7 +90,49 @@ impl Variables {
     }
 }
 
+/// Why a script's file gave no script.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    /// The file could not be read.
+    #[error("cannot read {}", .0.display())]
+    Read(PathBuf, #[source] io::Error),
+    /// It holds a mistake.
+    #[error(transparent)]
+    Script(Box<ScriptError>),
+}
+
+/// Reads a text file however it was saved. `-` is standard input.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let too_large = || io::Error::other(format!("it is larger than {} MiB", MAX_TEXT_BYTES >> 20));
+    let source: Box<dyn Read> = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ if path.metadata()?.len() > MAX_TEXT_BYTES => return Err(too_large()),
+        _ => Box::new(std::fs::File::open(path)?),
+    };
+    let mut bytes = Vec::new();
+    encoding_rs_io::DecodeReaderBytes::new(source).take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)?;
+    match bytes {
+        _ if bytes.len() as u64 > MAX_TEXT_BYTES => Err(too_large()),
+        _ if bytes.contains(&0) => Err(io::Error::other("it is not a text file")),
+        _ => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+    }
+}
+
+impl FromStr for Script {
+    type Err = ScriptError;
+
+    fn from_str(source: &str) -> Result<Self, ScriptError> {
+        parse::parse(source)
+    }
+}
+
 impl Script {
+    /// Reads the script in a file. `-` is standard input.
+    pub fn load(path: &Path) -> Result<Self, LoadError> {
+        let text = read_text(path).map_err(|error| LoadError::Read(path.to_owned(), error))?;
+        text.parse().map_err(|error: ScriptError| LoadError::Script(Box::new(error.in_file(path))))
+    }
+
     /// The inputs, in order.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.steps.iter().map(|step| &step.input)
