@@ -50,7 +50,8 @@ pub(super) fn arrange<'i, 's>(items: &'i [Item<'s>], fields: &[&str]) -> Parsed<
         }
     }
     for item in items.iter().filter(|item| item.name.is_none()) {
-        let surplus = || Fault::new(item.value.text, "one argument too many").help(format!("there are {}", fields.len()));
+        let surplus =
+            || Fault::new(item.value.text, "one argument too many").help(format!("there are {}", fields.len()));
         *values.iter_mut().find(|value| value.is_none()).ok_or_else(surplus)? = Some(&item.value);
     }
     Ok(values)

@@ -95,7 +95,10 @@ impl<A: Setting, B: Setting> Setting for (A, B) {
 
 fn read_settings<'s>(items: &[Item<'s>], settings: Settings<'_>) -> Parsed<'s, ()> {
     let values = arrange(items, &settings.iter().map(|&(name, _)| name).collect::<Vec<_>>())?;
-    settings.into_iter().zip(values).try_for_each(|((_, setting), value)| value.map_or(Ok(()), |value| setting.read(value)))
+    settings
+        .into_iter()
+        .zip(values)
+        .try_for_each(|((_, setting), value)| value.map_or(Ok(()), |value| setting.read(value)))
 }
 
 /// ` name=value` for each of `settings` that is not as in `usual`.
@@ -175,7 +178,8 @@ fn impossibility(hardware: &Hardware) -> Option<String> {
     let stray = lists.into_iter().find_map(|(name, formats, possible)| {
         formats.iter().find(|format| !possible.contains(format)).map(|format| format!("`{name}` cannot hold {format}"))
     });
-    let limits = [("render_targets", hardware.render_targets, 4), ("max_extent", hardware.max_extent, MAX_WINDOW_EXTENT)];
+    let limits =
+        [("render_targets", hardware.render_targets, 4), ("max_extent", hardware.max_extent, MAX_WINDOW_EXTENT)];
     let beyond = limits.into_iter().find(|(_, value, most)| !(1..=*most).contains(value));
     stray.or(beyond.map(|(name, _, most)| format!("`{name}` is from 1 to {most}")))
 }
@@ -195,7 +199,9 @@ impl Panel {
             Point::new(Rect::at(last.origin, size).right, last.origin.y)
         });
         let monitor = match desktop {
-            Some(desktop) => Monitor { desktop, modes: modes(desktop, &[]), ..Monitor::with_sizes(origin, Size::default(), &[]) },
+            Some(desktop) => {
+                Monitor { desktop, modes: modes(desktop, &[]), ..Monitor::with_sizes(origin, Size::default(), &[]) }
+            }
             None => Monitor { origin, ..Hardware::default().monitors.swap_remove(0) },
         };
         Self { monitor, sizes: Vec::new() }
@@ -253,14 +259,19 @@ pub(super) fn hardware_lines(hardware: &Hardware) -> Vec<String> {
     let settings = differences(Machine::new(hardware.clone()).settings(), Machine::new(usual.clone()).settings());
     let monitors = if hardware.monitors == usual.monitors { &[][..] } else { &hardware.monitors };
     let first = (monitors.is_empty() || !settings.is_empty()).then(|| format!("hardware{settings}"));
-    first.into_iter().chain((0..monitors.len()).map(|index| monitor_line(&monitors[index], &monitors[..index]))).collect()
+    first
+        .into_iter()
+        .chain((0..monitors.len()).map(|index| monitor_line(&monitors[index], &monitors[..index])))
+        .collect()
 }
 
 fn monitor_line(monitor: &Monitor, before: &[Monitor]) -> String {
     let line = |desktop: Option<DisplayMode>| {
-        let (mut own, mut usual) = (Panel { monitor: monitor.clone(), sizes: Vec::new() }, Panel::usual(desktop, before));
+        let (mut own, mut usual) =
+            (Panel { monitor: monitor.clone(), sizes: Vec::new() }, Panel::usual(desktop, before));
         let sizes: Vec<_> = monitor.modes.iter().take(monitor.modes.len() / 3).skip(1).map(DisplayMode::size).collect();
-        if monitor.modes != usual.monitor.modes && !sizes.is_empty() && monitor.modes == modes(monitor.desktop, &sizes) {
+        if monitor.modes != usual.monitor.modes && !sizes.is_empty() && monitor.modes == modes(monitor.desktop, &sizes)
+        {
             (own.sizes, own.monitor.modes) = (sizes, usual.monitor.modes.clone());
         }
         let desktop = desktop.map(|desktop| format!(" {}", write_value::mode(&desktop))).unwrap_or_default();

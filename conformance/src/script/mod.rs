@@ -22,6 +22,8 @@ mod read_expectation;
 mod read_value;
 mod scope;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod write_value;
 
 use std::io::{self, Read};

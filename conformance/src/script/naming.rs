@@ -20,7 +20,8 @@ impl Script {
                 _ => {}
             });
             if let Input::Call(call) = &mut input {
-                call.out = Handle(if call.method.gives_object() { objects.number(call.out.0, stem(&call.method)) } else { 0 });
+                call.out =
+                    Handle(if call.method.gives_object() { objects.number(call.out.0, stem(&call.method)) } else { 0 });
             }
             Step { line: 0, input, expectation: Expectation::default() }
         });

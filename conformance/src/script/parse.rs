@@ -178,8 +178,12 @@ impl<'s> Parser<'s> {
             _ if word.is("capture") => Probe::Capture { monitor: monitor()? },
             Some(name) if word.is("window") => Probe::Window { window: self.scope.window(name)? },
             Some(name) if word.is("surface") => Probe::Surface { surface: self.scope.object(name)? },
-            None if word.is_null() || word.text.starts_with('?') => Probe::Surface { surface: self.scope.object(&word)? },
-            Some(other) if kind.is_some() => return Err(Fault::expected(other.text, "a place, `=`, `!=` or `undefined`")),
+            None if word.is_null() || word.text.starts_with('?') => {
+                Probe::Surface { surface: self.scope.object(&word)? }
+            }
+            Some(other) if kind.is_some() => {
+                return Err(Fault::expected(other.text, "a place, `=`, `!=` or `undefined`"));
+            }
             _ => {
                 let names = &self.scope.variables;
                 let valid = names.objects.iter().chain(&names.windows).map(String::as_str);
@@ -198,7 +202,10 @@ impl<'s> Parser<'s> {
         if let Some((this, same, other)) = self.identity() {
             let (this, other) = (self.scope.object(&this)?, self.scope.object(&other)?);
             let outputs = vec![OutputCheck { field: "Same", any_of: vec![Output::Same { same }] }];
-            self.push(Input::Call(Call::new(this, Method::IsSame { other })), Expectation { outputs, ..Default::default() });
+            self.push(
+                Input::Call(Call::new(this, Method::IsSame { other })),
+                Expectation { outputs, ..Default::default() },
+            );
             return Ok(());
         }
         let input = Input::Probe(self.subject()?);
@@ -225,7 +232,11 @@ impl<'s> Parser<'s> {
         while !none && !self.cursor.at_end() {
             let id = self.cursor.id("a rule")?;
             let known = || Rule::ALL.iter().map(|rule| rule.id());
-            rules.push(known().find(|rule| rule.eq_ignore_ascii_case(id)).ok_or_else(|| Fault::unknown(id, "rule", known()))?);
+            rules.push(
+                known()
+                    .find(|rule| rule.eq_ignore_ascii_case(id))
+                    .ok_or_else(|| Fault::unknown(id, "rule", known()))?,
+            );
             self.cursor.eat(",");
         }
         Ok(())

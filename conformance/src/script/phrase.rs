@@ -45,9 +45,10 @@ pub(super) fn read_phrase<'s>(
     let names_monitor = items.iter().any(|item| item.name.is_some_and(|name| name.eq_ignore_ascii_case("monitor")));
     let skipped = usize::from(fields.first() == Some(&"monitor") && items.len() < fields.len() && !names_monitor);
     let mut values = arrange(&items, &fields[skipped..])?;
-    let missing = fields[skipped..].iter().zip(&values).find(|(field, value)| {
-        value.is_none() && !["at", "process"].contains(field)
-    });
+    let missing = fields[skipped..]
+        .iter()
+        .zip(&values)
+        .find(|(field, value)| value.is_none() && !["at", "process"].contains(field));
     if let Some((field, _)) = missing {
         let what = if *field == "on" { "`on` or `off`".to_owned() } else { format!("its argument `{field}`") };
         return Err(Fault::new(word, format!("`{word}` needs {what}")));

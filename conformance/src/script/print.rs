@@ -45,7 +45,11 @@ impl Script {
     fn heading(&self) -> Vec<String> {
         let title = self.title.lines().map(|line| format!("# {line}").trim_end().to_owned());
         let assumes = self.assumes.iter().map(|(question, reading)| format!("assume {question}={reading}"));
-        title.chain([format!("flip {VERSION}")]).chain(assumes).chain(self.hardware.iter().flat_map(hardware_lines)).collect()
+        title
+            .chain([format!("flip {VERSION}")])
+            .chain(assumes)
+            .chain(self.hardware.iter().flat_map(hardware_lines))
+            .collect()
     }
 }
 
@@ -99,7 +103,9 @@ impl<'a> Printer<'a> {
                 return format!("expect {this} {} {other}", if same { "==" } else { "!=" });
             }
             (Input::Call(call), ..) => self.call(call),
-            (Input::Probe(probe), Expectation { pixels, undefined, .. }, _) if let Some(subject) = self.subject(probe) => {
+            (Input::Probe(probe), Expectation { pixels, undefined, .. }, _)
+                if let Some(subject) = self.subject(probe) =>
+            {
                 if checks.len() == 1 && (undefined.is_some() || !pixels.is_empty()) {
                     return format!("expect {subject} {}", checks.remove(0).trim_start_matches("pixels "));
                 }

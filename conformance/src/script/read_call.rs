@@ -31,13 +31,18 @@ pub fn method_named(name: &str) -> Option<Method> {
 pub(super) fn read_call<'s>(cursor: &mut Cursor<'s>, scope: &mut Scope) -> Parsed<'s, Call> {
     let mut out = cursor.label().map(Expr::word);
     let first = cursor.need_word("a call")?;
-    let (receiver, name) =
-        if cursor.eat(".") || arrow_to_method(cursor) { (Some(first), cursor.need_word("a method")?) } else { (None, first) };
+    let (receiver, name) = if cursor.eat(".") || arrow_to_method(cursor) {
+        (Some(first), cursor.need_word("a method")?)
+    } else {
+        (None, first)
+    };
     let this = receiver.map_or(Ok(Handle::NULL), |receiver| scope.object(&Expr::word(receiver)))?;
     let mut method = method_named(name).ok_or_else(|| Fault::unknown(name, "method", Method::NAMES))?;
     match (receiver, method.is_function()) {
         (Some(receiver), true) => return Err(Fault::new(receiver, format!("`{name}` is called on no object"))),
-        (None, false) => return Err(Fault::new(name, "a method needs an object").help(format!("write `OBJECT.{name}`"))),
+        (None, false) => {
+            return Err(Fault::new(name, "a method needs an object").help(format!("write `OBJECT.{name}`")));
+        }
         _ => {}
     }
 

@@ -69,7 +69,8 @@ fn read_result<'s>(values: &[Expr<'s>]) -> Parsed<'s, ResultCheck> {
         [word] if ["fails", "failed", "failure", "error"].iter().any(|form| word.is(form)) => Ok(ResultCheck::Fails),
         [word] if ["succeeds", "succeeded", "success"].iter().any(|form| word.is(form)) => Ok(ResultCheck::Succeeds),
         _ => {
-            let codes = values.iter().flat_map(Expr::alternatives).map(|code| constant(code, HResult::NAMES).map(HResult));
+            let codes =
+                values.iter().flat_map(Expr::alternatives).map(|code| constant(code, HResult::NAMES).map(HResult));
             codes.collect::<Parsed<_>>().map(ResultCheck::OneOf)
         }
     }

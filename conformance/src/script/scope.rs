@@ -68,8 +68,10 @@ impl Scope {
             None if kind == Kind::Window && is_numeric(value.text) => {
                 Err(Fault::expected(value.text, "a window's name").help("`?nowhere` is an invalid window"))
             }
-            None if self.names(kind).is_empty() => Err(Fault::unknown(value.text, kind.word(), ["NULL"])
-                .help(format!("no {} has been made yet", kind.word()))),
+            None if self.names(kind).is_empty() => {
+                Err(Fault::unknown(value.text, kind.word(), ["NULL"])
+                    .help(format!("no {} has been made yet", kind.word())))
+            }
             None => Err(Fault::unknown(value.text, kind.word(), self.names(kind))),
         }
     }

@@ -66,7 +66,8 @@ fn constant(value: u32, family: &Names) -> String {
 
 pub(super) fn mode(mode: &DisplayMode) -> String {
     let rate = if mode.refresh_hz == 60 { String::new() } else { format!("@{}", mode.refresh_hz) };
-    let (format, ordering) = (constant(mode.format.0, Format::NAMES), constant(mode.ordering.0, ScanLineOrdering::NAMES));
+    let (format, ordering) =
+        (constant(mode.format.0, Format::NAMES), constant(mode.ordering.0, ScanLineOrdering::NAMES));
     match (mode.format, mode.ordering) {
         (Format::X8R8G8B8, ScanLineOrdering::PROGRESSIVE) => format!("{}{rate}", mode.size()),
         (_, ScanLineOrdering::PROGRESSIVE) => format!("{}{rate}:{format}", mode.size()),

@@ -6,7 +6,9 @@ pub mod runner;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::{Duration, Instant};
 
+pub use emulator::EmulatorTarget;
 use flipcheck_api::{Hardware, Input, Reply};
 
 /// An implementation of the API, with a world around it.
@@ -33,6 +35,26 @@ pub trait Target {
 
     /// Plays one input.
     fn apply(&mut self, input: &Input) -> Result<Response, TargetError>;
+
+    /// Why the last input failed, where the target can say.
+    fn refusal(&self) -> Option<&str> {
+        None
+    }
+
+    /// Plays frames back to back, unjudged, and gives the time that each took. An input that fails is an error.
+    fn time(&mut self, frames: &[Vec<Input>]) -> Result<Vec<Duration>, TargetError> {
+        let mut time = |frame: &Vec<Input>| {
+            let start = Instant::now();
+            for input in frame {
+                match self.apply(input)? {
+                    Response::Reply(reply) if reply.result.succeeded() => {}
+                    other => return Err(TargetError::Failed(format!("{} {other}", input.name()))),
+                }
+            }
+            Ok(start.elapsed())
+        };
+        frames.iter().map(&mut time).collect()
+    }
 }
 
 /// What became of one input.
@@ -48,6 +70,17 @@ pub enum Response {
     Hung,
 }
 
+impl fmt::Display for Response {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reply(reply) => write!(f, "gave {}", reply.result),
+            Self::Unsupported(why) => write!(f, "is unsupported: {why}"),
+            Self::Crashed(how) => write!(f, "crashed: {how}"),
+            Self::Hung => f.write_str("hung"),
+        }
+    }
+}
+
 /// A failure of the rig, as opposed to one of the implementation under test.
 #[derive(Debug, thiserror::Error)]
 pub enum TargetError {
@@ -57,6 +90,9 @@ pub enum TargetError {
     /// The case needs hardware that the target does not have.
     #[error("the target cannot take other hardware than its own")]
     OtherHardware,
+    /// An input that was being timed did not succeed.
+    #[error("{0}")]
+    Failed(String),
     /// The connection to the target broke.
     #[error("the target could not be driven: {0}")]
     Io(#[from] std::io::Error),
@@ -84,7 +120,7 @@ impl TargetSpec {
 
     /// Starts the target. Each thread opens its own.
     pub fn open(&self) -> Result<Box<dyn Target>, TargetError> {
-        if self.is_emulator() { emulator::open(self) } else { runner::open(self) }
+        if self.is_emulator() { Ok(Box::new(EmulatorTarget::open(self)?)) } else { runner::open(self) }
     }
 
     /// Whether it is one of the emulator's back ends.
