@@ -28,6 +28,8 @@ mod plan;
 mod pool;
 mod reference;
 mod surfaces;
+#[cfg(test)]
+mod tests;
 pub mod vulkan;
 
 pub use backend::{Backend, Buffer, EngineError, HostWindow, Window};

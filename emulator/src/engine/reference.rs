@@ -4,7 +4,7 @@ use flipcheck_api::{Color, Format, Rect};
 
 use super::colour::rescale;
 use super::layout::pixel_bytes;
-use super::{Depth, Lookup, Packing, Paint, Plan};
+use super::{Depth, Lookup, Packing, Paint, Plan, Span};
 
 /// The bits of `color` in an RGB format.
 pub(super) fn encode(color: Color, format: Format, lookup: Option<&Lookup>) -> u32 {
@@ -18,12 +18,14 @@ pub(super) fn convert(plan: &Plan<'_>, bits: u32) -> u32 {
     finish(decode_rgb(plan, bits), plan.lookup, plan.depth, plan.target)
 }
 
-/// Paints `bytes`, which start at byte `left` of row `y`.
-pub(super) fn fill(bytes: &mut [u8], left: usize, y: usize, paint: Paint) {
-    for (x, byte) in (left..).zip(bytes) {
-        let word = paint.words[(x / Paint::CELL_BYTES + y / Paint::CELL_ROWS) % 2];
-        let (value, mask) = (word.to_le_bytes()[x % 4], paint.mask.to_le_bytes()[x % 4]);
-        *byte = *byte & !mask | value & mask;
+/// Paints rows that start `pitch` apart in `bytes`, and stand for `span` of a buffer.
+pub(super) fn fill(bytes: &mut [u8], pitch: usize, span: Span, paint: Paint) {
+    for (y, row) in (span.top..).zip(bytes.chunks_mut(pitch).take(span.rows)) {
+        for (x, byte) in (span.left..).zip(&mut row[..span.bytes]) {
+            let word = paint.words[(x / Paint::CELL_BYTES + y / Paint::CELL_ROWS) % 2];
+            let (value, mask) = (word.to_le_bytes()[x % 4], paint.mask.to_le_bytes()[x % 4]);
+            *byte = *byte & !mask | value & mask;
+        }
     }
 }
 
