@@ -1,1 +1,3 @@
-//! apitrace recordings.
+//! Judges apitrace recordings of real programs.
+
+pub mod read;
