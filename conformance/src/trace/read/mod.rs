@@ -5,6 +5,8 @@ mod container;
 mod record;
 mod symbols;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::io::{self, Read};
