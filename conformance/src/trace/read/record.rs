@@ -50,8 +50,13 @@ pub(super) enum Node {
     Float(f64),
     /// A string, a blob, a constant of unknown value, or more than is kept.
     Opaque,
-    Array { span: u32 },
-    Struct { shape: u32, span: u32 },
+    Array {
+        span: u32,
+    },
+    Struct {
+        shape: u32,
+        span: u32,
+    },
 }
 
 /// The storage of one call, reused from call to call so that reading allocates nothing.

@@ -45,7 +45,8 @@ fn is_name(byte: u8) -> bool {
 }
 
 fn integer(digits: &[u8], radix: u32) -> Option<u64> {
-    let add = |sum: u64, &digit: &u8| sum.checked_mul(radix.into())?.checked_add(char::from(digit).to_digit(radix)?.into());
+    let add =
+        |sum: u64, &digit: &u8| sum.checked_mul(radix.into())?.checked_add(char::from(digit).to_digit(radix)?.into());
     digits.iter().try_fold(0, add).filter(|_| !digits.is_empty())
 }
 
@@ -144,7 +145,8 @@ impl Syntax {
             }
             let Some(label) = text.label() else {
                 let is_first = call.arguments.is_empty() && text.word().is_ok() && (text.eat(b",") || text.eat(b")"));
-                let is_dump = is_first && head.name.starts_with(b"IDirect3D") && !text.0.trim_ascii_end().ends_with(b";");
+                let is_dump =
+                    is_first && head.name.starts_with(b"IDirect3D") && !text.0.trim_ascii_end().ends_with(b";");
                 return Err(if is_dump { ReadError::NoArgumentNames.into() } else { Failure::Syntax });
             };
             self.add_member(label);
@@ -199,7 +201,13 @@ impl Syntax {
         Ok(call.keep(mark))
     }
 
-    fn value(&mut self, text: &mut Cursor<'_>, shapes: &mut Shapes, call: &mut Recorded, depth: usize) -> Result<(), Failure> {
+    fn value(
+        &mut self,
+        text: &mut Cursor<'_>,
+        shapes: &mut Shapes,
+        call: &mut Recorded,
+        depth: usize,
+    ) -> Result<(), Failure> {
         too_deep(depth)?;
         let mark = call.mark();
         if text.eat(b"&") {

@@ -40,7 +40,11 @@ fn player_stream() -> Vec<u8> {
 
 fn snappy(stream: &[u8], chunk: usize) -> Vec<u8> {
     let packed = stream.chunks(chunk).map(|chunk| snap::raw::Encoder::new().compress_vec(chunk).unwrap());
-    b"at".iter().copied().chain(packed.flat_map(|chunk| [&(chunk.len() as u32).to_le_bytes()[..], &chunk].concat())).collect()
+    b"at"
+        .iter()
+        .copied()
+        .chain(packed.flat_map(|chunk| [&(chunk.len() as u32).to_le_bytes()[..], &chunk].concat()))
+        .collect()
 }
 
 fn gzip(stream: &[u8]) -> Vec<u8> {
@@ -106,7 +110,8 @@ fn each_kind_of_value_is_read() {
 #[test]
 fn calls_come_as_they_end_and_the_incomplete_last() {
     let again = b"\x00\x01\x07\x00";
-    let file = binary(&[ENTER, b"\x00\x00", again, again, b"\x01\x02\x02\x04\x09\x00", b"\x01\x01\x01\x00\x04\x08\x00"]);
+    let file =
+        binary(&[ENTER, b"\x00\x00", again, again, b"\x01\x02\x02\x04\x09\x00", b"\x01\x01\x01\x00\x04\x08\x00"]);
     assert_eq!(records(file), ["2 F(a = ?) = 9", "1 F(a = 8)", "0 F(a = NULL) // incomplete"]);
 }
 
@@ -129,7 +134,13 @@ fn lengths_and_nesting_are_bounded() {
 
 #[test]
 fn calls_that_never_end_do_not_pile_up() {
-    let file = binary(&[ENTER, b"\x00\x00", &b"\x00\x00\x07\x00".repeat(MAX_OPEN_CALLS), b"\x01\x00\x02\x00\x00", b"\x01\x01\x00"]);
+    let file = binary(&[
+        ENTER,
+        b"\x00\x00",
+        &b"\x00\x00\x07\x00".repeat(MAX_OPEN_CALLS),
+        b"\x01\x00\x02\x00\x00",
+        b"\x01\x01\x00",
+    ]);
     assert_eq!(records(file)[..2], ["0 F(a = NULL) // incomplete", "1 F(a = ?)"]);
 }
 
@@ -152,7 +163,8 @@ fn each_kind_of_text_is_read() {
 
 #[test]
 fn a_string_hides_what_looks_like_a_record() {
-    let text = "0 F(a = \"x\n1 G(b = 2) = 3\n\n// (\\\"\n\", c = 4) = D3D_OK\nBacktrace:\ngame.exe: f(int)+0x10\n1 H()\n";
+    let text =
+        "0 F(a = \"x\n1 G(b = 2) = 3\n\n// (\\\"\n\", c = 4) = D3D_OK\nBacktrace:\ngame.exe: f(int)+0x10\n1 H()\n";
     assert_eq!(records(text), ["0 F(a = _, c = 4) = 0", "1 H()"]);
 }
 
@@ -171,7 +183,8 @@ fn a_call_that_ends_late_is_not_missing() {
 fn text_is_read_however_it_was_saved() {
     let text = "0 \x1b[1mF\x1b[0m(a\x1b[0m = \x1b[34m\"é\r\nb\"\x1b[0m, b = TRUE)\r\n\r\n\t1 G() // incomplete \r\n";
     let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
-    for file in [text.into(), format!("\u{feff}{text}").into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+    for file in [text.into(), format!("\u{feff}{text}").into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
+    {
         assert_eq!(records(file), ["0 F(a = _, b = 1)", "1 G() // incomplete"]);
     }
 }
@@ -180,7 +193,8 @@ fn text_is_read_however_it_was_saved() {
 fn other_files_are_refused() {
     assert_eq!(refusal(""), "it is empty");
     assert!(refusal("5 IDirect3DDevice9::BeginScene(0x8800) = D3D_OK\n").contains("--arg-names=yes"));
-    for file in [&b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..], b"MZ\x90\0\x03\0\0\0", b"PK\x03\x04", &[0; 99], &gzip(b"hello")] {
+    for file in [&b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"[..], b"MZ\x90\0\x03\0\0\0", b"PK\x03\x04", &[0; 99], &gzip(b"hello")]
+    {
         assert!(refusal(file).contains("neither"), "{file:?}");
     }
 }
