@@ -161,3 +161,9 @@ pub(super) fn unpack(format: Format, row: &[u8], chroma: &[u8], first: usize, pi
         _ => each(pixels, row[columns].iter().map(|&byte| byte.into())),
     }
 }
+
+/// The bits of red, green, blue and alpha in a pixel of an RGB format. A missing channel has none.
+pub fn rgba_masks(format: Format) -> Option<[u32; 4]> {
+    let layout = Layout::of(format);
+    (layout.family == Family::Rgb).then_some(layout.masks)
+}

@@ -26,6 +26,7 @@ pub use self::compare::Mismatch;
 use self::filter::{Stretch, with_chroma_margin};
 use self::grid::{span, spanning, turn};
 use self::holes::Hole;
+pub use self::layout::rgba_masks;
 use self::layout::{Family, Layout, Texel, block};
 use self::picture::{Blame, Layer, Paint, Picture, Transform};
 use crate::Rule;
