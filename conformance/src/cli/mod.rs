@@ -12,6 +12,7 @@ mod merge;
 mod options;
 mod output;
 mod run;
+mod session;
 mod suite;
 mod survey;
 mod verify;

@@ -131,8 +131,14 @@ impl FromStr for Script {
 impl Script {
     /// Reads the script in a file. `-` is standard input.
     pub fn load(path: &Path) -> Result<Self, LoadError> {
+        Self::load_with_text(path).map(|(script, _)| script)
+    }
+
+    /// As [`Script::load`], with the text that was read.
+    pub fn load_with_text(path: &Path) -> Result<(Self, String), LoadError> {
         let text = read_text(path).map_err(|error| LoadError::Read(path.to_owned(), error))?;
-        text.parse().map_err(|error: ScriptError| LoadError::Script(Box::new(error.in_file(path))))
+        let script = text.parse().map_err(|error: ScriptError| LoadError::Script(Box::new(error.in_file(path))))?;
+        Ok((script, text))
     }
 
     /// The inputs, in order.

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 pub use emulator::EmulatorTarget;
 use flipcheck_api::{Hardware, Input, Reply};
+use flipcheck_model::{Question, Readings};
 
 /// An implementation of the API, with a world around it.
 pub trait Target {
@@ -22,6 +23,15 @@ pub trait Target {
     /// The reading that it claims to take of each question, as question id and reading name. It is held to them.
     fn readings(&self) -> Vec<(&'static str, &'static str)> {
         Vec::new()
+    }
+
+    /// `readings`, narrowed to those that it declares. One that is not live stays out, and so will convict it.
+    fn pin(&self, mut readings: Readings) -> Readings {
+        for (id, name) in self.readings() {
+            let live = Question::from_id(id).filter(|&question| readings.live(question).any(|live| live.name == name));
+            let _ = live.map(|question| readings.pin(question, name));
+        }
+        readings
     }
 
     /// Gives the next case a fresh world, on `hardware` or else on the target's own. It also recovers from a crash.
