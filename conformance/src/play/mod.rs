@@ -11,6 +11,7 @@
 
 mod expect;
 mod pixels;
+mod replay;
 
 use flipcheck_api::{Input, Reply};
 use flipcheck_model::{Question, Readings, RuleSet};

@@ -1,0 +1,64 @@
+//! Plays a judged script again, for the eye.
+//!
+//! Looking at a window takes a real runtime's time, so it is kept out of the run that is judged.
+
+use std::collections::BTreeMap;
+
+use flipcheck_api::{Event, Image, Input, Output, Probe, Reply, WindowId};
+
+use super::Played;
+use crate::script::Script;
+use crate::target::{Response, Target, TargetError};
+
+impl Played {
+    /// The inputs that were answered, with each `settle` spelled out blank by blank so that no frame passes unseen.
+    pub fn slow_motion<'a>(&'a self, script: &'a Script) -> impl Iterator<Item = &'a Input> {
+        script.inputs().zip(&self.blanks).flat_map(|(input, &blanks)| {
+            let early = if *input == Input::Event(Event::Settle) { blanks.saturating_sub(1) } else { 0 };
+            std::iter::repeat_n(&Input::Event(Event::VBlank), early as usize).chain([input])
+        })
+    }
+
+    /// Gives `show` each picture that a window takes on, the last frames queued included. Unpainted windows give none.
+    pub fn frames<E: From<TargetError>>(
+        &self,
+        script: &Script,
+        target: &mut dyn Target,
+        mut show: impl FnMut(WindowId, &Image) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.blanks.is_empty() {
+            return Ok(());
+        }
+        target.restart(script.hardware.as_ref())?;
+        let mut shown = BTreeMap::new();
+        for input in self.slow_motion(script).chain([&Input::Event(Event::Settle)]) {
+            let Response::Reply(reply) = target.apply(input)? else { break };
+            match *input {
+                Input::Event(Event::CreateWindow { window, .. } | Event::ResizeWindow { window, .. }) => {
+                    shown.insert(window, look(target, window)?);
+                }
+                _ if may_paint(input, &reply) => {
+                    for (&window, last) in &mut shown {
+                        if let Some(image) = look(target, window)?.filter(|image| last.as_ref() != Some(image)) {
+                            show(window, last.insert(image))?;
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn may_paint(input: &Input, reply: &Reply) -> bool {
+    let paints = ["Present", "PresentEx", "Reset", "ResetEx", "SetGammaRamp", "Release"].contains(&input.name());
+    paints || reply.blanks > 0 || matches!(input, Input::Event(_))
+}
+
+fn look(target: &mut dyn Target, window: WindowId) -> Result<Option<Image>, TargetError> {
+    Ok(match target.apply(&Input::Probe(Probe::Window { window }))? {
+        Response::Reply(Reply { output: Output::Pixels { image }, .. }) if image.size.area() > 0 => Some(image),
+        _ => None,
+    })
+}
