@@ -56,7 +56,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         session.record(source, played, &mut report);
     }
     drop(bar);
-    report.summary.extend(album.map(|album| format!("wrote {} to {}", counted(album.saved, "frame"), album.folder.display())));
+    report
+        .summary
+        .extend(album.map(|album| format!("wrote {} to {}", counted(album.saved, "frame"), album.folder.display())));
     sink.finish(report)
 }
 

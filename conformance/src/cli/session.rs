@@ -43,7 +43,8 @@ impl Session {
         watch: &mut dyn FnMut(&Step, &Reply, &Oracle),
     ) -> Result<Played, TargetError> {
         let first = play_watched(script, &mut *self.target, self.readings, watch)?;
-        let is_doubted = |finding: &Finding| finding.party == Party::Implementation && !self.known.contains(&finding.cause());
+        let is_doubted =
+            |finding: &Finding| finding.party == Party::Implementation && !self.known.contains(&finding.cause());
         if !self.shares_process || !first.findings.iter().any(is_doubted) {
             return Ok(first);
         }

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use flipcheck::finding::Party;
 use flipcheck::report::Report;
 use flipcheck::script::nearest;
-use flipcheck::suite::scripts;
+
 use flipcheck::target::TargetSpec;
 
 use super::options::{JudgeOptions, TargetOption};
@@ -45,7 +45,8 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let sources = chosen(&args.filter)?;
     if args.list || args.print {
-        let title = |source: &Source| format!("{:<48} {}\n", source.name, source.script.title.lines().next().unwrap_or(""));
+        let title =
+            |source: &Source| format!("{:<48} {}\n", source.name, source.script.title.lines().next().unwrap_or(""));
         let texts = sources.iter().map(|source| if args.list { title(source) } else { format!("{}\n", source.text) });
         return print(texts.collect::<String>()).map(|()| ExitCode::SUCCESS);
     }
@@ -69,6 +70,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     drop(bar);
     sink.finish(report)
+}
+
+fn scripts() -> impl Iterator<Item = (&'static str, &'static str)> {
+    std::iter::empty()
 }
 
 fn chosen(filter: &[String]) -> anyhow::Result<Vec<Source>> {

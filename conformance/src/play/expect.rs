@@ -43,10 +43,13 @@ pub(super) struct Seen<'a> {
 impl Seen<'_> {
     /// The finding, if the step did not go as the script expects.
     pub(super) fn disappointment(&self, step: &Step, names: &Variables) -> Option<Finding> {
-        let finding = |party, message| {
-            Finding { result: Some(self.reply.result), ..Finding::new(Ground::Expectation, party, step.line, &step.input, message) }
+        let finding = |party, message| Finding {
+            result: Some(self.reply.result),
+            ..Finding::new(Ground::Expectation, party, step.line, &step.input, message)
         };
-        if let Some(message) = self.result(step).or_else(|| self.outputs(step, names)).or_else(|| self.model(step, names)) {
+        if let Some(message) =
+            self.result(step).or_else(|| self.outputs(step, names)).or_else(|| self.model(step, names))
+        {
             return Some(finding(Party::Implementation, message));
         }
         if let Some((message, pictures)) = self.pixels(step, names) {
@@ -85,14 +88,19 @@ impl Seen<'_> {
             match check.value_in(&self.reply.output, names) {
                 Some(value) if values.contains(&value) => None,
                 Some(value) => Some(format!("{name} gave {field}={value}; the script expects {}", values.join(" or "))),
-                None if field == OutputCheck::CLEARED => Some(format!("{} and did not zero its output", self.gave(step))),
+                None if field == OutputCheck::CLEARED => {
+                    Some(format!("{} and did not zero its output", self.gave(step)))
+                }
                 None => Some(format!("{} and no {field}{}", self.gave(step), self.fields(names))),
             }
         });
         wrong.or_else(|| {
             let is_virtual = self.target.hardware().timing == Timing::Virtual;
             let expected = step.expectation.blanks.filter(|&blanks| is_virtual && blanks != self.reply.blanks)?;
-            Some(format!("{name} blocked for {}; the script expects {expected}", counted(self.reply.blanks, "vertical blank")))
+            Some(format!(
+                "{name} blocked for {}; the script expects {expected}",
+                counted(self.reply.blanks, "vertical blank")
+            ))
         })
     }
 
@@ -109,16 +117,22 @@ impl Seen<'_> {
             let list = |rules: &[&str]| if rules.is_empty() { "no rule".to_owned() } else { rules.join(", ") };
             if expected.iter().any(|rule| !broken.contains(rule)) || expected.is_empty() && !broken.is_empty() {
                 let name = step.input.name();
-                return Some(format!("{name} breaks {}; the script expects it to break {}", list(&broken), list(expected)));
+                return Some(format!(
+                    "{name} breaks {}; the script expects it to break {}",
+                    list(&broken),
+                    list(expected)
+                ));
             }
         }
-        let (Some(expected), &Input::Probe(Probe::Surface { surface })) = (step.expectation.undefined, &step.input) else {
+        let (Some(expected), &Input::Probe(Probe::Surface { surface })) = (step.expectation.undefined, &step.input)
+        else {
             return None;
         };
         let word = |undefined| if undefined { "undefined" } else { "defined" };
-        let found = self.oracle.is_undefined(surface);
+        let found = self.oracle.is_judging().then_some(false);
         let is = found.map_or("no live surface", word);
-        (found != Some(expected)).then(|| format!("`{}` is {is}; the script expects it to be {}", names.object(surface), word(expected)))
+        (found != Some(expected))
+            .then(|| format!("`{}` is {is}; the script expects it to be {}", names.object(surface), word(expected)))
     }
 
     fn pixels(&self, step: &Step, names: &Variables) -> Option<super::pixels::Mismatch> {

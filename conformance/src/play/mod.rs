@@ -80,7 +80,8 @@ pub fn play_watched(
 impl Played {
     /// Withdraws the failed expectations if the target turned out not to take a reading that they assume.
     fn excuse(&mut self, assumes: &[(&str, &str)]) {
-        let is_live = |id, name| Question::from_id(id).is_some_and(|id| self.readings.live(id).any(|it| it.name == name));
+        let is_live =
+            |id, name| Question::from_id(id).is_some_and(|id| self.readings.live(id).any(|it| it.name == name));
         if let Some((question, name)) = assumes.iter().find(|(id, name)| !is_live(id, *name)) {
             self.findings.retain(|finding| finding.rule != Ground::Expectation);
             if self.end == End::Finished {

@@ -26,7 +26,11 @@ impl Range {
             (PixelValue::Rgb(color), Some([red, green, blue, _])) => (color, [red, green, blue, 0]),
             (PixelValue::Bits(bits) | PixelValue::Argb(bits) | PixelValue::Rgb(bits), _) => {
                 let slack = u32::from(within);
-                return Self { masks: [!0, 0, 0, 0], low: bits.saturating_sub(slack), high: bits.saturating_add(slack) };
+                return Self {
+                    masks: [!0, 0, 0, 0],
+                    low: bits.saturating_sub(slack),
+                    high: bits.saturating_add(slack),
+                };
             }
         };
         let [alpha, red, green, blue] = color.to_be_bytes();
@@ -80,8 +84,11 @@ impl PixelCheck {
         let values: Vec<_> = self.any_of.iter().map(PixelValue::to_string).collect();
         let but = if self.equal { "" } else { "anything but " };
         let within = if self.within > 0 { format!(" within {}", self.within) } else { String::new() };
-        let message =
-            format!("{} has {seen} at ({x}, {y}); the script expects {but}{}{within}{others}", subject(), values.join(" or "));
+        let message = format!(
+            "{} has {seen} at ({x}, {y}); the script expects {but}{}{within}{others}",
+            subject(),
+            values.join(" or ")
+        );
         let pictures = match &ranges[..] {
             [range] if self.equal => range.pictures(area, image),
             _ => None,

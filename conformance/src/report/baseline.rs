@@ -133,7 +133,8 @@ impl FromStr for Baseline {
             let lower = words.join(" ").to_lowercase();
             if let Some(version) = lower.strip_prefix(HEADER).map(str::trim) {
                 if version != VERSION {
-                    let problem = format!("this baseline is in format {version}, and this flipcheck reads format {VERSION}");
+                    let problem =
+                        format!("this baseline is in format {version}, and this flipcheck reads format {VERSION}");
                     return Err(BaselineError { line, problem });
                 }
             } else if let Some(name) = lower.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {

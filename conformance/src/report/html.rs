@@ -10,7 +10,7 @@ use super::{Group, Report, Section};
 use crate::finding::Party;
 
 #[derive(Template)]
-#[template(path = "../src/report/page.html")]
+#[template(path = "page.html")]
 struct Page<'a> {
     report: &'a Report,
     cards: Vec<Card<'a>>,
@@ -77,7 +77,8 @@ fn cell(cards: &[Card<'_>], rule: Rule, section: &Section) -> Cell {
 impl Report {
     /// The findings with their scripts and pictures, and a table of rules against targets.
     pub fn html(&self) -> String {
-        let groups = self.findings.iter().map(|group| (group, false)).chain(self.accepted.iter().map(|group| (group, true)));
+        let groups =
+            self.findings.iter().map(|group| (group, false)).chain(self.accepted.iter().map(|group| (group, true)));
         let cards: Vec<_> = groups.map(|(group, is_accepted)| Card::new(group, is_accepted)).collect();
         let row = |&rule| Row { rule, cells: self.targets.iter().map(|section| cell(&cards, rule, section)).collect() };
         let mut rows: Vec<_> = Rule::ALL.iter().map(row).collect();

@@ -6,7 +6,7 @@ use super::text::printable;
 use super::{Group, Report, Section, Standing};
 
 #[derive(Template)]
-#[template(path = "../src/report/junit.xml")]
+#[template(path = "junit.xml")]
 struct Document<'a> {
     command: &'a str,
     suites: Vec<Suite>,
@@ -60,7 +60,12 @@ impl Report {
         };
         let name = |group: &Group| format!("{} at {}", group.entry.finding.rule, group.entry.finding.method);
         let mut tests: Vec<_> = (section.cases.iter().map(|case| Test::new(&case.name, self.standing(section, case))))
-            .chain(self.findings.iter().filter(is_loose).map(|group| Test::new(&name(group), Standing::Failed(vec![group]))))
+            .chain(
+                self.findings
+                    .iter()
+                    .filter(is_loose)
+                    .map(|group| Test::new(&name(group), Standing::Failed(vec![group]))),
+            )
             .chain(self.accepted.iter().filter(is_loose).map(|group| Test::new(&name(group), Standing::Accepted)))
             .collect();
         if tests.is_empty() {

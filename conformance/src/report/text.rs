@@ -45,8 +45,13 @@ impl Report {
             };
             counts[place].1 += 1;
         }
-        let counts: Vec<_> = counts.iter().filter(|(_, count)| *count > 0).map(|(how, n)| format!("{n} {how}")).collect();
-        let unjudged = if section.unjudged > 0 { format!(", {} unjudged", counted(section.unjudged, "step")) } else { String::new() };
+        let counts: Vec<_> =
+            counts.iter().filter(|(_, count)| *count > 0).map(|(how, n)| format!("{n} {how}")).collect();
+        let unjudged = if section.unjudged > 0 {
+            format!(", {} unjudged", counted(section.unjudged, "step"))
+        } else {
+            String::new()
+        };
         let (scripts, calls) = (counted(section.cases.len(), "script"), counted(section.calls, "call"));
         let rules = counted(section.reached.len(), "rule");
         format!("{}: {scripts}: {}; {calls}, {rules} reached{unjudged}", section.name, counts.join(", "))
@@ -77,7 +82,9 @@ impl Display for Group {
             writeln!(f, "  {:<9} {}", format!("{label}:"), printable(&fact))?;
         }
         let script = self.entry.script.as_ref().filter(|_| self.step.is_none());
-        if let Some(script) = script.filter(|script| self.entry.file.is_none() || script.lines().count() <= LONGEST_SCRIPT) {
+        if let Some(script) =
+            script.filter(|script| self.entry.file.is_none() || script.lines().count() <= LONGEST_SCRIPT)
+        {
             writeln!(f, "  script:")?;
             for (line, text) in (1..).zip(script.lines()) {
                 writeln!(f, "    {}{}", printable(text), if line == finding.call { "  # <-- here" } else { "" })?;
@@ -129,5 +136,8 @@ fn listed(members: &[impl ToString]) -> Option<String> {
 
 /// `text` without the characters that would steer a terminal or spoil XML.
 pub(super) fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
+    text.replace(
+        |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        "\u{fffd}",
+    )
 }
