@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use flipcheck_api::{Format, Image, Point, Rect};
+use flipcheck_api::{Format, Image, Point, Rect, Size};
 use smallvec::{SmallVec, smallvec};
 
 use super::Contents;
@@ -64,20 +64,38 @@ impl Contents {
             }
             for (point, &pixel) in span(strip, X).map(|x| Point::new(x, y)).zip(&pixels) {
                 if !grids().any(|grid| layout.admits(grid.at(point), pixel)) {
-                    return Err(self.mismatch(point, pixel, grids().map(|grid| grid.at(point)).collect()));
+                    return Err(self.mismatch(point, pixel, first.at(point)));
                 }
             }
         }
         Ok(())
     }
 
-    fn mismatch(&self, point: Point, pixel: u32, mut allowed: Vec<Texel>) -> Mismatch {
+    fn mismatch(&self, point: Point, pixel: u32, allowed: Texel) -> Mismatch {
         let layout = self.layout();
-        let is_wrong = |&mask: &u32| !Layout { masks: [mask; 4], ..layout }.admits(allowed[0], pixel);
+        let is_wrong = |&mask: &u32| !Layout { masks: [mask; 4], ..layout }.admits(allowed, pixel);
         let rule = self.blame_at(point, layout.masks.into_iter().find(is_wrong).unwrap_or(!0));
+        Mismatch { point, expected: self.describe(point), actual: layout.describe(layout.exactly(pixel)), rule }
+    }
+
+    /// A pixel of `rect` for which these contents and `other`, of the same format, admit no value in common.
+    pub fn contradicts(&self, other: &Self, rect: Rect) -> Option<Point> {
+        let layout = self.layout();
+        strips(rect).filter(|strip| !strip.is_empty() && self != other).find_map(|strip| {
+            let ranges = [self, other].map(|it| it.hull_of_choices(strip, |choice| it.evaluate(strip, choice)));
+            let common = |index, old, new| if index == 0 || layout.overlap(old, new) { new } else { Texel::NONE };
+            let grid = Grid::compose(strip, &ranges, common);
+            let cell = grid.cells.iter().position(|&texel| texel == Texel::NONE)?;
+            Some(Point::new(grid.edges[X][cell % grid.count(X)], grid.edges[Y][cell / grid.count(X)]))
+        })
+    }
+
+    /// What the pixel at `point` may be, in words.
+    pub fn describe(&self, point: Point) -> String {
+        let pixel = Rect::at(point, Size::new(1, 1));
+        let mut allowed: Vec<_> = (0..self.choices()).map(|choice| self.evaluate(pixel, choice).cells[0]).collect();
         allowed.dedup();
-        let expected = allowed.iter().map(|&texel| layout.describe(texel)).collect::<Vec<_>>().join(", or ");
-        Mismatch { point, expected, actual: layout.describe(layout.exactly(pixel)), rule }
+        allowed.iter().map(|&texel| self.layout().describe(texel)).collect::<Vec<_>>().join(", or ")
     }
 
     /// The least and the greatest value of each channel in `rect`. Every YUV format comes as AYUV.

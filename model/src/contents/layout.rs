@@ -132,7 +132,7 @@ impl Layout {
             (low, high) if low == high => Some(format!("{name} {low}")),
             (low, high) => Some(format!("{name} {low} to {high}")),
         });
-        channels.collect::<Vec<_>>().join(", ")
+        channels.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "anything".to_owned())
     }
 }
 

@@ -92,6 +92,15 @@ fn either_admits_its_alternatives_and_nothing_between() {
 }
 
 #[test]
+fn contents_contradict_each_other_only_where_both_are_known() {
+    let size = Size::new(4, 4);
+    let (black, marked) = (flat(size, RGB, 0), flat(size, RGB, 0).filled(dot(2, 3), Color(1), FILL));
+    assert_eq!(black.contradicts(&marked, size.rect()), Some(Point::new(2, 3)));
+    let vague = black.forgotten(dot(2, 3));
+    assert_eq!((vague.contradicts(&marked, size.rect()), &*vague.describe(Point::new(2, 3))), (None, "anything"));
+}
+
+#[test]
 fn linear_grey_is_encoded_by_the_chosen_curve() {
     let grey = flat(PIXEL, RGB, 0x80);
     assert_eq!(range(&stretched(&grey, PIXEL, RGB, Coding::LinearToSrgb), 0, 0), (187, 188));
