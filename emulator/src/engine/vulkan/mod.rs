@@ -194,7 +194,7 @@ impl Backend for Vulkan {
     fn finish(&mut self) -> Result {
         self.operate(|this| {
             this.stream.finish()?;
-            this.outputs.values().try_for_each(Output::settle)
+            this.outputs.values_mut().try_for_each(Output::settle)
         })
     }
 

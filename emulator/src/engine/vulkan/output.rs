@@ -67,9 +67,12 @@ impl Output {
     }
 
     /// Waits for the presents, and then for an answer from the window system, which takes requests in order.
-    pub(super) fn settle(&self) -> Result {
+    pub(super) fn settle(&mut self) -> Result {
         self.gpu.wait_idle();
-        self.capabilities().map(drop)
+        let capabilities = self.capabilities()?;
+        // A driver may take some frames to notice a new size.
+        self.chain.take_if(|chain| fitting(&capabilities, chain.picture) != chain.extent);
+        Ok(())
     }
 
     fn capabilities(&self) -> Result<vk::SurfaceCapabilitiesKHR> {

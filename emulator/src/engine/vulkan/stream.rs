@@ -41,7 +41,7 @@ impl Tuning {
     /// Every device can bind 128 MiB. Half leaves room for alignment, and bounds the staging of a huge surface.
     const MOST_BOUND: u64 = 64 << 20;
     pub(super) const HARDWARE: Self = Self { row_transfers: false, strip: 8, most_bound: Self::MOST_BOUND };
-    pub(super) const SOFTWARE: Self = Self { row_transfers: true, strip: 32, most_bound: Self::MOST_BOUND };
+    pub(super) const SOFTWARE: Self = Self { row_transfers: true, strip: 64, most_bound: Self::MOST_BOUND };
 }
 
 pub(super) struct Stream {

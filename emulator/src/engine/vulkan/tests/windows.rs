@@ -62,6 +62,8 @@ fn the_window_may_change_size_under_the_swap_chain() {
     let Some(mut scene) = present(Vulkan::new()).and_then(Scene::new) else { return };
     for size in [Size::new(160, 90), Size::new(1, 1), Size::new(40, 200)] {
         scene.host.resize(size);
+        scene.show(None).unwrap();
+        scene.engine.finish().unwrap();
         scene.show_and_check(Some(&[Rect::new(0, 0, 1, 1)]));
         scene.picture = noise(&mut scene.engine, Format::X8R8G8B8, size, size.width);
         scene.show_and_check(None);
