@@ -22,6 +22,8 @@ mod named;
 mod pixels;
 mod reply;
 mod result;
+#[cfg(all(windows, feature = "sdk"))]
+pub mod sdk;
 #[doc(hidden)]
 pub mod testing;
 mod values;
