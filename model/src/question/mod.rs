@@ -141,6 +141,17 @@ impl Profile {
 pub struct Readings([u8; Question::ALL.len()]);
 
 impl Readings {
+    /// Every reading, the refuted ones too.
+    pub fn all() -> Self {
+        Self(std::array::from_fn(|index| (1 << Question::ALL[index].readings().len()) - 1))
+    }
+
+    /// The readings that are live in both, unless that leaves some question with none.
+    pub fn intersect(&self, other: &Self) -> Option<Self> {
+        let both = Self(std::array::from_fn(|index| self.0[index] & other.0[index]));
+        (!both.0.contains(&0)).then_some(both)
+    }
+
     /// The live readings of `question`.
     pub fn live(&self, question: Question) -> impl Iterator<Item = &'static Reading> + use<> {
         self.indices(question).map(move |index| &question.readings()[index])

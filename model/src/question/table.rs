@@ -424,9 +424,9 @@ questions! {
             Granted "granted" Open "Yes."
         }
         ChannelNeeded "channel-needed" 24 RestrictedDriver "When does RESTRICT_SHARED_RESOURCE_DRIVER need the device to have opened a channel?" {
-            ToOpen "to-open" Open "Only for another process to open the buffers."
-            ToPresent "to-present" Open "Presents fail without one too."
-            ToCreate "to-create" Refuted "Creation fails without one, although a channel needs a device."
+            Opening "to-open" Open "Only for another process to open the buffers."
+            Presenting "to-present" Open "Presents fail without one too."
+            Creating "to-create" Refuted "Creation fails without one, although a channel needs a device."
         }
         DriverAdmits "driver-admits" 24 RestrictedDriver "Whom does the driver admit once a channel has been opened?" {
             Granted "granted" Open "The processes that it has granted."
