@@ -3,5 +3,5 @@
 mod cli;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    flipcheck_runner::serve_if_asked().unwrap_or_else(cli::main)
 }

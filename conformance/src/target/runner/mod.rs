@@ -1,7 +1,149 @@
 //! A real `d3d9.dll` as a target, through the runner.
 
-use super::{Target, TargetError, TargetSpec};
+mod desktop;
+mod files;
+mod process;
+mod runtime;
+
+use std::time::Duration;
+
+use flipcheck_api::{Event, Hardware, Input};
+pub use flipcheck_runner::wire::NEVER_PLAYED;
+use flipcheck_runner::wire::{Answer, Request};
+
+pub use self::desktop::Desktop;
+use self::process::Process;
+pub use self::runtime::Runtime;
+use super::{Response, Target, TargetError, TargetSpec};
+
+/// A call that takes longer has hung. Honest ones take seconds at most, even on a busy machine.
+const CALL_LIMIT: Duration = Duration::from_secs(30);
+const TIMING_LIMIT: Duration = Duration::from_secs(3600);
+
+/// Runtimes leak, so a process plays no more cases than this.
+const CASES_PER_PROCESS: u32 = 300;
 
 pub(super) fn open(spec: &TargetSpec) -> Result<Box<dyn Target>, TargetError> {
-    Err(TargetError::Unavailable(format!("the {spec} target is not built yet")))
+    let runtime = Runtime::for_runner(spec)?;
+    let mut process = Process::start(&runtime)?;
+    let (hardware, paced) = match process.ask(&Request::Describe, CALL_LIMIT)? {
+        Some(Answer::Described { hardware, paced }) => (*hardware, paced),
+        other => return Err(unusable(spec, other)),
+    };
+    let (name, spec, process) = (spec.to_string(), spec.clone(), Some(process));
+    let mut target = RunnerTarget {
+        process,
+        runtime,
+        spec,
+        name,
+        hardware,
+        paced,
+        case: Case::Played,
+        cases_left: CASES_PER_PROCESS,
+    };
+    target.restart(None)?;
+    Ok(Box::new(target))
+}
+
+fn unusable(spec: &TargetSpec, answer: Option<Answer>) -> TargetError {
+    TargetError::Unavailable(match answer {
+        Some(Answer::Failed(why)) => format!("{spec} cannot be judged: {why}"),
+        Some(Answer::Crashed(how)) => format!("{spec} crashes as it starts: {how}"),
+        _ => format!("{spec} hangs as it starts"),
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Case {
+    Fresh,
+    Played,
+    /// The desktop's stored mode was changed, and only the process that did so can put it back.
+    ChangedMode,
+}
+
+struct RunnerTarget {
+    /// `None` after a crash or a hang. It is declared before the runtime so that it ends first.
+    process: Option<Process>,
+    runtime: Runtime,
+    spec: TargetSpec,
+    name: String,
+    hardware: Hardware,
+    paced: bool,
+    case: Case,
+    cases_left: u32,
+}
+
+impl RunnerTarget {
+    fn ask(&mut self, request: &Request, limit: Duration) -> Result<Option<Answer>, TargetError> {
+        let gone = || Ok(Some(Answer::Crashed("it had died before".into())));
+        let answer = self.process.as_mut().map_or_else(gone, |process| process.ask(request, limit))?;
+        if matches!(answer, None | Some(Answer::Crashed(_))) {
+            self.process = None;
+        }
+        Ok(answer)
+    }
+
+    fn end_case(&mut self) -> Result<Option<Answer>, TargetError> {
+        self.ask(&Request::Restart { paced: self.paced }, CALL_LIMIT)
+    }
+}
+
+impl Target for RunnerTarget {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn hardware(&self) -> &Hardware {
+        &self.hardware
+    }
+
+    fn restart(&mut self, hardware: Option<&Hardware>) -> Result<(), TargetError> {
+        if hardware.is_some_and(|hardware| *hardware != self.hardware) {
+            return Err(TargetError::OtherHardware);
+        }
+        let is_tidy = self.case == Case::Fresh || self.end_case()? == Some(Answer::Ready);
+        if !is_tidy && self.case == Case::ChangedMode {
+            self.runtime = Runtime::for_runner(&self.spec)?;
+        }
+        if !is_tidy || self.cases_left == 0 {
+            self.process = None;
+            self.process = Some(Process::start(&self.runtime)?);
+            self.cases_left = CASES_PER_PROCESS;
+            match self.end_case()? {
+                Some(Answer::Ready) => {}
+                other => return Err(unusable(&self.spec, other)),
+            }
+        }
+        self.cases_left -= 1;
+        self.case = Case::Fresh;
+        Ok(())
+    }
+
+    fn isolate(&mut self) {
+        self.cases_left = 0;
+    }
+
+    fn apply(&mut self, input: &Input) -> Result<Response, TargetError> {
+        if matches!(input, Input::Event(Event::ChangeMode { .. })) {
+            self.case = Case::ChangedMode;
+        } else if self.case == Case::Fresh {
+            self.case = Case::Played;
+        }
+        Ok(match self.ask(&Request::Apply(input.clone()), CALL_LIMIT)? {
+            Some(Answer::Reply(reply)) => Response::Reply(reply),
+            Some(Answer::Unsupported(why)) => Response::Unsupported(why),
+            Some(Answer::Crashed(how)) => Response::Crashed(how),
+            None => Response::Hung,
+            other => return Err(unusable(&self.spec, other)),
+        })
+    }
+
+    fn time(&mut self, frames: &[Vec<Input>]) -> Result<Vec<Duration>, TargetError> {
+        self.case = Case::Played;
+        match self.ask(&Request::Time(frames.to_vec()), TIMING_LIMIT)? {
+            Some(Answer::Times(times)) => Ok(times),
+            Some(Answer::Failed(why) | Answer::Crashed(why)) => Err(TargetError::Failed(why)),
+            _ => Err(TargetError::Failed("it hung".into())),
+        }
+    }
 }
