@@ -3,7 +3,7 @@
 use flipcheck_api::{Call, Input, Method, Output, Probe};
 use flipcheck_model::{Question, Rule};
 
-use super::arguments::bind;
+use super::arguments::{bind, means};
 use super::error::{Fault, Parsed};
 use super::hardware::{read_hardware, read_monitor};
 use super::phrase::{Desk, keyword, phrase, phrase_names, read_phrase};
@@ -11,7 +11,7 @@ use super::read_call::{read_call, starts_call};
 use super::read_expectation::{is_definedness, read_arrow, read_comparison, read_definedness, read_pixels};
 use super::read_value::number;
 use super::scope::{Kind, Scope, is_numeric};
-use super::syntax::{Cursor, Expr, Form};
+use super::syntax::{Cursor, Expr, Form, Item};
 use super::{Expectation, OutputCheck, Script, ScriptError, Step, VERSION};
 
 /// The statements that describe the script, and come before its steps.
@@ -38,16 +38,24 @@ pub(super) fn parse(source: &str) -> Result<Script, ScriptError> {
     Ok(Script { names: parser.scope.variables, ..parser.script })
 }
 
-/// Reads `Name=value` pairs, with or without commas and brackets, as the arguments of `CreateDeviceEx`.
+/// Reads `Name=value` pairs as the arguments of `CreateDeviceEx`. Any window that they name is taken to exist.
 ///
-/// Any window that they name is taken to exist.
+/// They may be pasted from C (`pp.Windowed = TRUE;`) or from a dump (`&{Windowed = TRUE, ...}`).
 pub fn parse_creation(text: &str) -> Result<Method, ScriptError> {
     let read = || {
-        let mut cursor = Cursor::new(text);
-        let items = if cursor.sees("(") || cursor.sees("{") { cursor.items()? } else { cursor.bare_items()? };
-        cursor.end_statement()?;
-        if let Some(unnamed) = items.iter().find(|item| item.name.is_none()) {
-            return Err(Fault::expected(unnamed.value.text, "Name=value"));
+        let (mut cursor, mut items) = (Cursor::new(text), Vec::new());
+        while cursor.next_statement() {
+            if ["&", "{", "}", "(", ")", ",", ";"].iter().any(|mark| cursor.eat(mark)) {
+                continue;
+            }
+            let mut ahead = cursor;
+            if ahead.word().is_some() && (ahead.eat(".") || ahead.eat("->")) {
+                cursor = ahead;
+            }
+            let name = cursor.label().ok_or_else(|| cursor.expected("Name=value"))?;
+            if !means(name, "pPresentationParameters") {
+                items.push(Item { name: Some(name), value: cursor.expr()? });
+            }
         }
         let mut method = Method::blank("CreateDeviceEx").expect("the API has this method");
         bind(&items, &mut Scope::open(), |visitor| method.fields(visitor)).map(|()| method)

@@ -82,7 +82,7 @@ impl Scope {
         if value.is_null() {
             return Ok(0);
         }
-        if !matches!(value.form, Form::Word) || is_numeric(name) || Expr::word(name).is_null() {
+        if !matches!(value.form, Form::Word) || is_numeric(name) && !self.open || Expr::word(name).is_null() {
             return Err(Fault::expected(value.text, format_args!("the name of {}", kind.one())));
         }
         let names = match kind {
