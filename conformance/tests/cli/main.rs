@@ -3,8 +3,12 @@
 mod bench;
 mod check;
 mod dll;
+mod docs;
+mod explain;
 mod fuzz;
 mod peers;
+mod report;
+mod run;
 mod verify;
 
 use std::ffi::OsStr;
@@ -55,4 +59,11 @@ fn command(folder: &Path) -> Command {
 /// Runs `flipcheck` in `folder`.
 fn flipcheck(folder: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Ran {
     Ran::of(command(folder).args(args))
+}
+
+/// A scratch folder that holds these files, each given by its name and its contents.
+fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().expect("a scratch folder can be made");
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).expect("it can be written"));
+    folder
 }
