@@ -465,8 +465,8 @@ rules! {
         "Modes that the monitor does not claim are raw, and are not enumerated."
     ModeRestored "mode.restored" [test("test_mode_change"), test_ex("test_wndproc")]
         "When a full-screen device loses the focus, goes windowed or is released, the display returns to the desktop's mode."
-    WindowFullScreen "window.full-screen" [test("test_window_style"), test_ex("test_window_style")]
-        "Going full screen activates the program and fits the device window to the monitor; on 9Ex it stays so afterwards."
+    WindowFullScreen "window.full-screen" [test("test_window_position"), test("test_window_style"), test_ex("test_window_style")]
+        "Going full screen activates the program and fits the device window to the monitor, as regaining the focus does; on 9Ex it stays so afterwards."
     WindowMinimised "window.minimised" [test("test_wndproc"), test_ex("test_wndproc")]
         "Losing the focus minimises a full-screen device window."
     WindowPicture "window.picture" []

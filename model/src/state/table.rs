@@ -133,3 +133,29 @@ impl<T: Clone> IndexMut<Id<T>> for Table<T> {
         Arc::make_mut(&mut self.rows[&id.0])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Table;
+
+    #[test]
+    fn equal_rows_are_an_equal_table_whatever_came_before() {
+        let (mut direct, mut roundabout) = (Table::default(), Table::default());
+        direct.insert('a');
+        let ids = ['x', 'y', 'z'].map(|row| roundabout.insert(row));
+        ids.into_iter().for_each(|id| roundabout.remove(id));
+        roundabout.insert('a');
+        assert_eq!(direct, roundabout);
+    }
+
+    #[test]
+    fn a_change_leaves_a_copy_alone_and_a_gap_is_filled_first() {
+        let mut table = Table::default();
+        let [first, second] = ['a', 'b'].map(|row| table.insert(row));
+        let copy = table.clone();
+        table[second] = 'c';
+        table.remove(first);
+        assert_eq!(table.insert('d'), first);
+        assert_eq!((copy[first], copy[second]), ('a', 'b'));
+    }
+}

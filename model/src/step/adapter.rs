@@ -242,7 +242,11 @@ impl Step<'_> {
         match self.quality_levels(multisample) {
             Some(levels) if renders => self.give_count(Rule::MsaaCheck, levels),
             Some(_) => self.ok(Rule::MsaaCheck),
-            None => self.stop(Rule::MsaaCheck, HResult::NOTAVAILABLE),
+            None => {
+                let writes_one = renders && self.faults.is_empty();
+                let refused = self.stop(Rule::MsaaCheck, HResult::NOTAVAILABLE);
+                refused.inspect_err(|_| self.output_if(writes_one, Rule::MsaaCheck, Output::Count { value: 1 }))
+            }
         }
     }
 

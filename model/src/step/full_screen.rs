@@ -58,19 +58,18 @@ impl Step<'_> {
             self.leave_full_screen(id);
             return self.lose_excluded();
         };
-        let display = &self.state.world.displays[device.adapter];
-        let (rotation, area) = (display.rotation, Rect::at(display.origin, display.turned(mode.size())));
+        let rotation = self.state.world.displays[device.adapter].rotation;
         let mut window_before =
             device.full_screen.filter(|old| old.window == plan.window).and_then(|old| old.window_before);
-        if !self.note_if(device.behavior.contains(Behavior::NOWINDOWCHANGES), Rule::CreateNowindowchanges)
-            && let Some(window) = self.state.window_mut(plan.window)
-        {
-            window_before.get_or_insert(window.rect);
-            (window.rect, window.minimized) = (area, None);
-            self.note(Rule::WindowFullScreen);
+        if let Some(window) = self.state.window_mut(plan.window) {
+            window.forget_picture();
+            if !device.behavior.contains(Behavior::NOWINDOWCHANGES) {
+                window_before.get_or_insert(window.rect);
+                window.minimized = None;
+            }
         }
-        self.forget_window(plan.window);
         self.state.devices[id].full_screen = Some(FullScreen { mode, rotation, window: plan.window, window_before });
+        self.fit_window(id);
         if self.is_recorded() {
             return;
         }
@@ -192,10 +191,32 @@ impl Step<'_> {
     }
 
     pub(super) fn gain_focus(&mut self) {
+        if !self.state.world.active {
+            self.state
+                .devices
+                .select(|device| device.health != Health::Removed)
+                .into_iter()
+                .for_each(|id| self.fit_window(id));
+        }
         self.state.world_mut().active = true;
         self.dismiss_other_programs();
         self.change_windows(|window| window.minimized == Some(Minimizer::Runtime), |window| window.minimized = None);
         self.resume_full_screen();
+    }
+
+    /// Puts a full-screen device's window over its monitor, unless the program manages that window itself.
+    fn fit_window(&mut self, id: Id<Device>) {
+        let device = self.state.devices.snapshot(id);
+        let Some(asked) = device.full_screen else { return };
+        let display = &self.state.world.displays[device.adapter];
+        let area = Rect::at(display.origin, display.turned(asked.mode.size()));
+        if !self.note_if(device.behavior.contains(Behavior::NOWINDOWCHANGES), Rule::CreateNowindowchanges)
+            && let Some(window) = self.state.window_mut(asked.window)
+        {
+            window.rect = area;
+            window.forget_picture();
+            self.note(Rule::WindowFullScreen);
+        }
     }
 
     fn dismiss_other_programs(&mut self) {
