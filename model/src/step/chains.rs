@@ -110,22 +110,22 @@ impl Step<'_> {
         Ok(object)
     }
 
-    pub(super) fn require_implicit_chain(&mut self, index: u32) {
-        if self.is_recorded() {
-            // A device over several adapters has a chain for each.
-            self.may_fail(index > 0, Rule::ChainCount, Codes::INVALID_CALL);
-        } else {
-            self.invalid(index > 0, Rule::ChainCount);
+    pub(super) fn require_implicit_chain(&mut self, index: u32) -> Done {
+        if index > 0 && self.is_recorded() {
+            // A device over several adapters has a chain for each, and those are not modelled.
+            return self.undefined();
         }
+        self.invalid(index > 0, Rule::ChainCount);
+        Ok(())
     }
 
     pub(super) fn get_swap_chain(&mut self, id: Id<Device>, index: u32) -> Done<Object> {
-        self.require_implicit_chain(index);
+        self.require_implicit_chain(index)?;
         self.hand_out(Rule::ChainCount, Object::Chain(self.state.devices[id].chain))
     }
 
     pub(super) fn get_device_back_buffer(&mut self, id: Id<Device>, chain: u32, index: u32) -> Done<Object> {
-        self.require_implicit_chain(chain);
+        self.require_implicit_chain(chain)?;
         self.get_back_buffer(self.state.devices[id].chain, index, Output::Cleared)
     }
 

@@ -110,7 +110,7 @@ impl Step<'_> {
             | Method::GetDisplayMode { chain: index }
             | Method::GetDisplayModeEx { chain: index, .. }
             | Method::GetRasterStatus { chain: index } => {
-                self.require_implicit_chain(index);
+                self.require_implicit_chain(index)?;
                 return self.chain_method(chain, method);
             }
             _ => self.rendering_method(id, method),

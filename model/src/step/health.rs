@@ -237,7 +237,8 @@ impl Step<'_> {
             Rule::LostReporters,
             HResult::DEVICELOST,
         );
-        self.may_fail(health != Health::Sound || self.is_recorded(), Rule::LostReporters, Codes::TROUBLE);
+        self.may_fail(health != Health::Sound, Rule::LostReporters, Codes::TROUBLE);
+        self.may_fail(self.is_recorded(), Rule::LostReporters, Codes::TROUBLE | OUT_OF_MEMORY);
     }
 
     /// Collects the faults of rendering on a device that is not sound.
@@ -246,6 +247,7 @@ impl Step<'_> {
         let excused = if ex { health == Health::Hung } else { health != Health::Sound };
         self.note_if(health != Health::Sound, Rule::LostSilent);
         self.may_fail(excused, Rule::LostSilent, Codes::TROUBLE);
+        self.may_fail(self.is_recorded(), Rule::LostSilent, Codes::TROUBLE | OUT_OF_MEMORY);
     }
 
     /// Collects the faults of locking or creating on a device that is not sound.
@@ -256,7 +258,8 @@ impl Step<'_> {
         self.fail(refused, Rule::LostDummy, HResult::DEVICELOST);
         let unstated =
             if ex { health != Health::Sound } else { matches!(health, Health::Removed | Health::ResetRefused) };
-        self.may_fail(unstated || self.is_recorded(), Rule::LostDummy, Codes::TROUBLE);
+        self.may_fail(unstated, Rule::LostDummy, Codes::TROUBLE);
+        self.may_fail(self.is_recorded(), Rule::LostDummy, Codes::TROUBLE | OUT_OF_MEMORY);
     }
 
     pub(super) fn forbid_after_refused_reset(&mut self, id: Id<Device>) {
