@@ -55,6 +55,12 @@ impl Severity {
     }
 }
 
+impl std::fmt::Display for Severity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 /// A caller's breach of a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Breach {

@@ -161,6 +161,11 @@ impl State {
         written.into_iter().for_each(|id| self.forget_surface(id));
     }
 
+    /// Leaves `handle` pointing to nothing, so that a recording's calls on it go unjudged.
+    pub fn unname(&mut self, handle: Handle) {
+        self.bind(handle, None);
+    }
+
     pub(crate) fn forget_surface(&mut self, id: Id<Surface>) {
         let surface = &mut self.surfaces[id];
         surface.contents = Contents::unknown(surface.desc.size(), surface.desc.format);
