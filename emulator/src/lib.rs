@@ -1,123 +1,50 @@
 //! An emulator of Direct3D 9 and 9Ex presentation, on the CPU and on Vulkan.
+//!
+//! An [`Emulator`] is a whole machine: monitors, windows, a clock and a Direct3D runtime. Calls, events of the world
+//! and looks at pixels all go through [`Emulator::apply`], in the words of [`flipcheck_api`].
+//!
+//! ```
+//! use flipcheck_api::*;
+//! use flipcheck_emulator::{Backend, Emulator};
+//!
+//! let mut emulator = Emulator::new(Hardware::default(), Backend::Cpu)?;
+//! let (window, direct3d, device, buffer) = (WindowId(1), Handle(1), Handle(2), Handle(3));
+//! let params = PresentParameters { windowed: true, swap_effect: SwapEffect::FLIPEX, ..Default::default() };
+//! let behavior = Behavior::HARDWARE_VERTEXPROCESSING;
+//! let create = Method::CreateDevice { adapter: 0, device_type: DeviceType::HAL, focus: window, behavior, params };
+//!
+//! for input in [
+//!     Input::Event(Event::CreateWindow { window, size: Size::new(64, 48), at: Point::new(0, 0) }),
+//!     Input::Call(Call::giving(direct3d, Handle::NULL, Method::Direct3DCreate9Ex { sdk_version: SDK_VERSION })),
+//!     Input::Call(Call::giving(device, direct3d, create)),
+//!     Input::Call(Call::giving(buffer, device, Method::GetBackBuffer { chain: 0, index: 0, stereo: 0 })),
+//!     Input::Call(Call::new(device, Method::ColorFill { surface: buffer, rect: None, color: Color(0xff33_66cc) })),
+//!     Input::Call(Call::new(device, Method::PresentEx { args: PresentArgs::default() })),
+//!     Input::Event(Event::VBlank),
+//! ] {
+//!     assert_eq!(emulator.apply(&input).result, HResult::OK);
+//! }
+//!
+//! let Output::Pixels { image } = emulator.apply(&Input::Probe(Probe::Window { window })).output else { panic!() };
+//! assert_eq!(image.pixel(10, 10).map(|pixel| pixel & 0xff_ffff), Some(0x33_66cc));
+//!
+//! // A refusal names its cause.
+//! let lock = Call::new(buffer, Method::LockRect { rect: None, flags: LockFlags::EMPTY });
+//! assert_eq!(emulator.apply(&Input::Call(lock)).result, HResult::INVALIDCALL);
+//! assert_eq!(emulator.refusal(), Some("a back buffer locks only with D3DPRESENTFLAG_LOCKABLE_BACKBUFFER"));
+//! # Ok::<(), flipcheck_emulator::Error>(())
+//! ```
+//!
+//! Time is virtual: it passes by events and blocked calls, so every run repeats exactly. On hardware whose timing is
+//! [`Live`](flipcheck_api::Timing::Live) it is real, and blocked calls sleep. Either way, [`Emulator::attach`] shows a
+//! window in one of the host's.
 
+mod emulator;
 pub mod engine;
+mod readings;
+mod runtime;
 
-use std::sync::Arc;
-
-use flipcheck_api::{HResult, Handle, Hardware, Input, Reply, WindowId};
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
-
-/// The reading that the emulator takes of each open question: its id, then the reading's name.
-pub const READINGS: &[(&str, &str)] = &[];
-
-/// What does the pixel work. All of them give the same bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Backend {
-    /// Vulkan on a hardware GPU, else the CPU.
-    #[default]
-    Auto,
-    /// The plain reference.
-    Scalar,
-    /// SIMD and threads.
-    Cpu,
-    /// Any Vulkan driver, a software one too.
-    Vulkan,
-}
-
-/// Why an emulator could not do what its host asked. What a Direct3D caller did wrong is a result code instead.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The back end cannot run here. The text says what to install.
-    #[error("{0}")]
-    Unavailable(String),
-    /// The host's window cannot be shown in.
-    #[error("cannot present to the window: {0}")]
-    Window(String),
-}
-
-/// A window of the host's.
-pub trait HostWindow: HasWindowHandle + HasDisplayHandle + Send + Sync {}
-impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> HostWindow for T {}
-
-/// One COM object, whichever handles name it. It is never used again for another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ObjectId(u64);
-
-/// The memory behind a lock or a DC. It stays at its address until the lock ends or the surface dies.
-#[derive(Debug)]
-pub struct Mapping<'a> {
-    /// The whole surface, top row first.
-    pub bytes: &'a mut [u8],
-    /// The bytes from one row to the next.
-    pub pitch: u32,
-    /// Where the locked rectangle starts in `bytes`.
-    pub offset: isize,
-}
-
-/// A machine with Direct3D 9 on it. Time is virtual, or real if the hardware's timing is `Live`.
-pub struct Emulator {
-    hardware: Hardware,
-    backend: Backend,
-}
-
-impl Emulator {
-    /// A fresh world on `hardware`.
-    pub fn new(hardware: Hardware, backend: Backend) -> Result<Self, Error> {
-        Ok(Self { hardware, backend })
-    }
-
-    /// Starts a fresh world on the same back end, with other hardware if given.
-    pub fn restart(&mut self, hardware: Option<&Hardware>) {
-        if let Some(hardware) = hardware {
-            self.hardware.clone_from(hardware);
-        }
-    }
-
-    /// The hardware that it stands for.
-    pub fn hardware(&self) -> &Hardware {
-        &self.hardware
-    }
-
-    /// The back end at work: never `Auto`.
-    pub fn backend(&self) -> Backend {
-        self.backend
-    }
-
-    /// Makes a call, lets an event happen, or looks at pixels.
-    pub fn apply(&mut self, _input: &Input) -> Reply {
-        HResult::E_NOTIMPL.into()
-    }
-
-    /// Why the last input failed, if it did.
-    pub fn refusal(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// The live object that `handle` names.
-    pub fn object(&self, _handle: Handle) -> Option<ObjectId> {
-        None
-    }
-
-    /// Makes `handle` name `object`, or nothing, without touching a reference count.
-    pub fn bind(&mut self, _handle: Handle, _object: Option<ObjectId>) {}
-
-    /// The objects that died in the last input.
-    pub fn died(&self) -> &[ObjectId] {
-        &[]
-    }
-
-    /// The memory of a surface that is locked or has a DC.
-    pub fn mapping(&mut self, _surface: Handle) -> Option<Mapping<'_>> {
-        None
-    }
-
-    /// Shows in `host` whatever `window` shows, from now on. The host reports its window's changes as events.
-    pub fn attach(&mut self, _window: WindowId, _host: Arc<dyn HostWindow>) -> Result<(), Error> {
-        Ok(())
-    }
-
-    /// In real time, shows the frames that have come due, and says how long until the next one does.
-    pub fn pump(&mut self) -> Option<std::time::Duration> {
-        None
-    }
-}
+pub use emulator::{Backend, Emulator, Error};
+pub use engine::HostWindow;
+pub use readings::READINGS;
+pub use runtime::{Kind, Mapping, ObjectId};
