@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use flipcheck_api::{DisplayMode, HResult, Handle, Hardware, Input, Reply, WindowId};
+use flipcheck_api::{DisplayMode, HResult, Handle, Hardware, Input, Rect, Reply, WindowId};
 
 use crate::engine::vulkan::Vulkan;
 use crate::engine::{Cpu, Engine, EngineError, HostWindow};
@@ -59,9 +59,9 @@ impl Emulator {
             Backend::Scalar => (Engine::new(Cpu::reference()), backend),
             Backend::Cpu => (Engine::new(Cpu::new()), backend),
             Backend::Vulkan => (Engine::new(Vulkan::new()?), backend),
-            Backend::Auto => match Vulkan::on_hardware() {
-                Ok(vulkan) => (Engine::new(vulkan), Backend::Vulkan),
-                Err(_) => (Engine::new(Cpu::new()), Backend::Cpu),
+            Backend::Auto => match Vulkan::new() {
+                Ok(vulkan) if vulkan.is_hardware() => (Engine::new(vulkan), Backend::Vulkan),
+                _ => (Engine::new(Cpu::new()), Backend::Cpu),
             },
         };
         Ok(Self { runtime: Runtime::new(hardware, engine), backend })
@@ -124,9 +124,14 @@ impl Emulator {
         self.runtime.pump()
     }
 
-    /// The device window and the unrotated mode of the full-screen device that `monitor` shows, if it shows one.
-    pub fn full_screen(&self, monitor: u32) -> Option<(WindowId, DisplayMode)> {
-        self.runtime.full_screen(monitor)
+    /// A window's client area on the desktop, and whether it is minimised. Full screen changes both.
+    pub fn window(&self, window: WindowId) -> Option<(Rect, bool)> {
+        self.runtime.window(window)
+    }
+
+    /// A monitor's unrotated mode in force, and the window of the full-screen device that it shows, if any.
+    pub fn screen(&self, monitor: u32) -> Option<(DisplayMode, Option<WindowId>)> {
+        self.runtime.screen(monitor)
     }
 }
 

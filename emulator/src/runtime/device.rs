@@ -50,7 +50,8 @@ impl Device {
 }
 
 fn check_behavior(behavior: Behavior) -> Result {
-    let kinds = Behavior::SOFTWARE_VERTEXPROCESSING | Behavior::HARDWARE_VERTEXPROCESSING | Behavior::MIXED_VERTEXPROCESSING;
+    let kinds =
+        Behavior::SOFTWARE_VERTEXPROCESSING | Behavior::HARDWARE_VERTEXPROCESSING | Behavior::MIXED_VERTEXPROCESSING;
     require((behavior.0 & kinds.0).is_power_of_two(), "BehaviorFlags needs exactly one kind of vertex processing")?;
     let hardware = behavior.contains(Behavior::HARDWARE_VERTEXPROCESSING);
     require(hardware || !behavior.contains(Behavior::PUREDEVICE), "a pure device needs hardware vertex processing")?;

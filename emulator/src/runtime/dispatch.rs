@@ -42,6 +42,7 @@ pub(super) fn needs_pixels(method: &M) -> bool {
     matches!(method, Present { .. } | PresentEx { .. } | GetFrontBufferData { .. } | GetRenderTargetData { .. } | Read)
 }
 
+#[expect(clippy::unit_arg, reason = "a method with no output answers by `()`, as the others do by their values")]
 impl Runtime {
     pub(super) fn call(&mut self, call: &Call) -> Result<Answer> {
         if call.method.is_function() {
@@ -204,9 +205,10 @@ impl Runtime {
             M::TestCooperativeLevel => self.test_cooperative_level(id)?.into(),
             M::CheckDeviceState { window } => self.check_device_state(id, window)?.into(),
             M::ValidateDevice => self.require_not_lost(id)?.into(),
-            M::Reset { params } => {
-                self.with_parameters(params, |runtime, params| runtime.reset(id, params, ModeArgument::Absent))?.1.into()
-            }
+            M::Reset { params } => self
+                .with_parameters(params, |runtime, params| runtime.reset(id, params, ModeArgument::Absent))?
+                .1
+                .into(),
             M::ResetEx { params, mode } => {
                 self.with_parameters(params, |runtime, params| runtime.reset(id, params, mode.into()))?.1.into()
             }

@@ -24,7 +24,10 @@ fn check_size(size: Size) -> Result {
 }
 
 fn check_origin(Point { x, y }: Point) -> Result {
-    possible(x.unsigned_abs().max(y.unsigned_abs()) <= MAX_WINDOW_EXTENT, "no window is further than 16384 from the origin")
+    possible(
+        x.unsigned_abs().max(y.unsigned_abs()) <= MAX_WINDOW_EXTENT,
+        "no window is further than 16384 from the origin",
+    )
 }
 
 impl Runtime {

@@ -260,9 +260,4 @@ impl Runtime {
             }
         }
     }
-
-    pub(crate) fn full_screen(&self, monitor: u32) -> Option<(WindowId, DisplayMode)> {
-        let monitor = self.monitor(monitor).ok()?;
-        Some((self.device_window(monitor.owner?), monitor.mode))
-    }
 }

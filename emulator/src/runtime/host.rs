@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flipcheck_api::{Format, Rect, WindowId};
+use flipcheck_api::{DisplayMode, Format, Rect, WindowId};
 
 use super::Runtime;
 use super::gpu::Gpu;
@@ -38,6 +38,15 @@ impl Runtime {
     pub(crate) fn repaint(&mut self, id: WindowId) {
         self.refresh_host(id, None);
         self.absorb_fault();
+    }
+
+    pub(crate) fn window(&self, id: WindowId) -> Option<(Rect, bool)> {
+        self.desktop.window(id).map(|window| (window.bounds(), window.minimised))
+    }
+
+    pub(crate) fn screen(&self, monitor: u32) -> Option<(DisplayMode, Option<WindowId>)> {
+        let monitor = self.monitor(monitor).ok()?;
+        Some((monitor.mode, monitor.owner.map(|owner| self.device_window(owner))))
     }
 
     pub(super) fn refresh_full_screen_host(&mut self, device: DeviceId) {

@@ -72,14 +72,18 @@ impl Runtime {
             require(!params.flags.contains(flag) || caps.intersects(needs), "the overlay lacks a colour flag's cap")?;
         }
         let mut others = self.chains.iter().filter(|&(id, _)| Some(id) != replaces);
-        available(others.all(|(_, chain)| chain.params.swap_effect != SwapEffect::OVERLAY), "the program has an overlay")
+        available(
+            others.all(|(_, chain)| chain.params.swap_effect != SwapEffect::OVERLAY),
+            "the program has an overlay",
+        )
     }
 
     /// The overlay's part of a present. True if that is all of the present, which then flips nothing.
     pub(super) fn update_overlay(&mut self, id: ChainId, placement: &Placement, flags: PresentExFlags) -> Result<bool> {
         available(!self.desktop.foreign_overlay, "another program has the overlay")?;
         let monitor = self.monitor(self.devices[self.chains[id].device].adapter)?.bounds();
-        let on = |bounds: Rect| self.desktop.window(placement.window).and_then(|window| window.bounds().intersect(bounds));
+        let on =
+            |bounds: Rect| self.desktop.window(placement.window).and_then(|window| window.bounds().intersect(bounds));
         let strayed = on(monitor).is_none() && self.desktop.monitors.iter().any(|other| on(other.bounds()).is_some());
         require_or(HResult::INVALIDDEVICE, !strayed, "the overlay's window is on another adapter's monitor")?;
         let position = self.overlay_position(placement);
@@ -168,7 +172,8 @@ impl Runtime {
         let (Some(plane), Some(overlay)) = (&self.desktop.overlay, &self.hardware.overlay) else { return };
         let Some(Position { from, to, clip, .. }) = plane.position else { return };
         let (to, clip) = (to.relative_to(origin), [clip.relative_to(origin)]);
-        let blit = Blit { damage: Some(&clip), decoding: plane.decoding, key: Some(overlay.key), ..Blit::new(from, to) };
+        let blit =
+            Blit { damage: Some(&clip), decoding: plane.decoding, key: Some(overlay.key), ..Blit::new(from, to) };
         self.gpu.blit(plane.picture, target, &blit);
     }
 }

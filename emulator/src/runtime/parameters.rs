@@ -206,10 +206,12 @@ fn check_flags(params: &PresentParameters, ex: bool) -> Result {
     let flags = params.flags;
     require(PresentFlags::ALL.contains(flags), "Flags has a bit that no D3DPRESENTFLAG names")?;
     require(ex || FLAGS_OF_9.contains(flags), "Flags has a flag of Direct3D 9Ex")?;
-    let colours = PresentFlags::OVERLAY_LIMITEDRGB | PresentFlags::OVERLAY_YCbCr_BT709 | PresentFlags::OVERLAY_YCbCr_xvYCC;
+    let colours =
+        PresentFlags::OVERLAY_LIMITEDRGB | PresentFlags::OVERLAY_YCbCr_BT709 | PresentFlags::OVERLAY_YCbCr_xvYCC;
     let overlay = params.swap_effect == SwapEffect::OVERLAY;
     require(overlay || !flags.intersects(colours), "an overlay colour flag needs D3DSWAPEFFECT_OVERLAY")?;
-    let (flipex, lockable) = (params.swap_effect == SwapEffect::FLIPEX, flags.contains(PresentFlags::LOCKABLE_BACKBUFFER));
+    let (flipex, lockable) =
+        (params.swap_effect == SwapEffect::FLIPEX, flags.contains(PresentFlags::LOCKABLE_BACKBUFFER));
     forbid(flipex && lockable, "a FLIPEX back buffer cannot be lockable")?;
     forbid(flipex && flags.contains(PresentFlags::DEVICECLIP), "DEVICECLIP is not valid with FLIPEX")?;
     forbid(lockable && params.multisample != MultiSample::NONE, "a multisampled back buffer cannot be lockable")

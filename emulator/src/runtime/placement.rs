@@ -44,7 +44,8 @@ fn stretched(part: Rect, from: Rect, to: Rect) -> Rect {
         // A filter reaches one source pixel further.
         let reach = i64::from(from_length != to_length);
         let scaled = |edge: i32, more: i64| {
-            let place = (i64::from(edge) - i64::from(from_start) + more) * i64::from(to_length) / i64::from(from_length);
+            let place =
+                (i64::from(edge) - i64::from(from_start) + more) * i64::from(to_length) / i64::from(from_length);
             (i64::from(to_start) + place + more).clamp(i32::MIN.into(), i32::MAX.into()) as i32
         };
         [scaled(edges[0], -reach), scaled(edges[1], reach)]

@@ -8,8 +8,8 @@ use flipcheck_api::{
 use super::Runtime;
 use super::answer::{Result, forbid, require, require_or};
 use super::chain::Chain;
-use super::placement::Placement;
 use super::objects::ChainId;
+use super::placement::Placement;
 use super::queue::{Content, Frame};
 use super::surface::Container;
 
@@ -90,7 +90,8 @@ impl Runtime {
         let locked = chain.buffers.iter().any(|&buffer| self.surfaces[buffer].lock.is_some());
         forbid(locked, "a back buffer is locked or has a DC")?;
         let state = &self.devices[chain.device].state;
-        let is_target = || state.targets[0].is_some_and(|target| self.surfaces[target].container == Container::Chain(id));
+        let is_target =
+            || state.targets[0].is_some_and(|target| self.surfaces[target].container == Container::Chain(id));
         forbid(state.in_scene && is_target(), "the render target cannot be presented inside a scene")
     }
 

@@ -41,13 +41,19 @@ impl Runtime {
     }
 
     pub(super) fn open_shared(&mut self, chain: Handle, process: Process) -> Result {
-        let Some(Object::Chain(chain)) = self.object(chain) else { return Err(impossible("there is no such swap chain")) };
+        let Some(Object::Chain(chain)) = self.object(chain) else {
+            return Err(impossible("there is no such swap chain"));
+        };
         let chain = &self.chains[chain];
         let granted = *self.devices[chain.device].grants.of(process).ok_or(impossible("there is no such process"))?;
         let admitted = |flag, holds: bool, cause| {
             require_or(HResult::E_ACCESSDENIED, holds || !chain.params.flags.contains(flag), cause)
         };
-        admitted(PresentFlags::RESTRICTED_CONTENT, process == Process::DWM, "only the compositor opens protected content")?;
+        admitted(
+            PresentFlags::RESTRICTED_CONTENT,
+            process == Process::DWM,
+            "only the compositor opens protected content",
+        )?;
         admitted(PresentFlags::RESTRICT_SHARED_RESOURCE_DRIVER, granted, "no channel has admitted that process")
     }
 }

@@ -86,7 +86,13 @@ impl Runtime {
         blocks_reset: bool,
     ) -> Object {
         self.memory += bytes;
-        Object::Resource(self.resources.insert(Resource { counts: Counts::new(blocks_reset), device, kind, detail, bytes }))
+        Object::Resource(self.resources.insert(Resource {
+            counts: Counts::new(blocks_reset),
+            device,
+            kind,
+            detail,
+            bytes,
+        }))
     }
 
     pub(super) fn destroy_resource(&mut self, id: ResourceId) {
@@ -105,7 +111,8 @@ impl Runtime {
         check_usage_in_pool(usage, pool)?;
         forbid(usage.contains(Usage::WRITEONLY), "only a buffer can be write-only")?;
         forbid(usage.intersects(RESTRICTIONS) && !self.devices[device].ex, "only Direct3D 9Ex restricts resources")?;
-        let resource_type = if kind == Kind::VolumeTexture { ResourceType::VOLUMETEXTURE } else { ResourceType::TEXTURE };
+        let resource_type =
+            if kind == Kind::VolumeTexture { ResourceType::VOLUMETEXTURE } else { ResourceType::TEXTURE };
         require(self.has_format(resource_type, usage, shape.format), "no such texture has that format")?;
         let levels = request.level_count()?;
         let bytes = request.bytes(levels);
@@ -124,7 +131,8 @@ impl Runtime {
             return Ok(Object::Surface(surface));
         }
         let desc = SurfaceDesc { width: halved(top.width, level), height: halved(top.height, level), ..top };
-        let lockable = top.pool != Pool::DEFAULT || top.usage.contains(Usage::DYNAMIC) || top.format.is_lockable_depth();
+        let lockable =
+            top.pool != Pool::DEFAULT || top.usage.contains(Usage::DYNAMIC) || top.format.is_lockable_depth();
         let surface = self.new_surface(device, Container::Texture(id), desc, Traits { lockable, ..Traits::default() });
         if let Detail::Texture { surfaces, .. } = &mut self.resources[id].detail {
             surfaces.push(((face, level), surface));

@@ -13,9 +13,8 @@ use super::objects::{ChainId, Counts, DeviceId, Object, ResourceId, SurfaceId};
 use crate::engine;
 
 /// The usages that a caller may pass to the 9Ex surface creators.
-pub(super) const RESTRICTIONS: Usage = Usage(
-    Usage::RESTRICTED_CONTENT.0 | Usage::RESTRICT_SHARED_RESOURCE.0 | Usage::RESTRICT_SHARED_RESOURCE_DRIVER.0,
-);
+pub(super) const RESTRICTIONS: Usage =
+    Usage(Usage::RESTRICTED_CONTENT.0 | Usage::RESTRICT_SHARED_RESOURCE.0 | Usage::RESTRICT_SHARED_RESOURCE_DRIVER.0);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Container {
