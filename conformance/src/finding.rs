@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use flipcheck_api::{HResult, Image, Input};
+pub use flipcheck_model::Severity;
 use flipcheck_model::{Evidence, Question, Rule};
 use serde::{Deserialize, Serialize};
 
@@ -15,9 +16,10 @@ pub struct Finding {
     /// Who broke it.
     pub party: Party,
     /// How well the rule is known, for the runtime at hand.
-    #[serde(with = "evidence")]
+    #[serde(with = "word")]
     pub evidence: Evidence,
     /// Whether it fails a run.
+    #[serde(with = "word")]
     pub severity: Severity,
     /// The trace's call number, or the script's line.
     pub call: u64,
@@ -61,16 +63,6 @@ pub enum Party {
     Implementation,
     /// The program broke a rule, or leant on undefined contents.
     Caller,
-}
-
-/// How much a finding matters, gravest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// It fails the run.
-    Error,
-    /// It works on Windows, or may.
-    Warning,
 }
 
 /// Three images of one size.
@@ -194,25 +186,33 @@ impl fmt::Display for Party {
     }
 }
 
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Error { "error" } else { "warning" })
-    }
-}
+/// The model's small enumerations, written as the words that they print as.
+mod word {
+    use std::fmt::Display;
 
-mod evidence {
-    use flipcheck_model::Evidence;
+    use flipcheck_model::{Evidence, Severity};
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 
-    pub(super) fn serialize<S: Serializer>(evidence: &Evidence, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(evidence.name())
+    pub(super) trait Word: Copy + Display + 'static {
+        const ALL: &[Self];
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Evidence, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        let known =
-            [Evidence::Observed, Evidence::Documented, Evidence::Inferred].into_iter().find(|it| it.name() == name);
-        known.ok_or_else(|| Error::custom(format!("`{name}` is no kind of evidence")))
+    impl Word for Evidence {
+        const ALL: &[Self] = &[Self::Observed, Self::Documented, Self::Inferred];
+    }
+
+    impl Word for Severity {
+        const ALL: &[Self] = &[Self::Error, Self::Warning];
+    }
+
+    pub(super) fn serialize<S: Serializer>(word: &impl Word, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(word)
+    }
+
+    pub(super) fn deserialize<'de, W: Word, D: Deserializer<'de>>(deserializer: D) -> Result<W, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let known = W::ALL.iter().copied().find(|word| word.to_string() == text);
+        known.ok_or_else(|| Error::custom(format!("unknown word `{text}`")))
     }
 }
 

@@ -102,6 +102,11 @@ impl Contents {
         Self { picture: self.picture.clone(), blame: Blame(Some(rule)) }
     }
 
+    /// The rule given to [`Contents::blaming`], or to a whole copy, if nothing has been written since.
+    pub fn blamed(&self) -> Option<Rule> {
+        self.blame.0
+    }
+
     /// `rect` is filled with `color`. In a YUV format, drivers differ on what that stores.
     #[must_use]
     pub fn filled(&self, rect: Rect, color: Color, rule: Rule) -> Self {
