@@ -24,7 +24,7 @@ use std::sync::Arc;
 use flipcheck_api::{Handle, Hardware, Input, Reply, Timing};
 use flipcheck_model::state::Object;
 use flipcheck_model::{Breach, Effect, Evidence, Question, Readings, RuleSet, Severity, Standing, State};
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 use self::belief::{Belief, Ending};
 use self::dispute::Dispute;
@@ -43,7 +43,7 @@ pub struct Oracle {
     unjudged: u64,
     reports_caller: bool,
     /// The call that made each object. Ids are reused, so this is as large as the most objects alive at once.
-    made_at: FxHashMap<Object, u64>,
+    made_at: BTreeMap<Object, u64>,
     /// The calls whose replies ruled out readings of a question.
     narrowed_at: Vec<(Question, u64)>,
     readings: Readings,
@@ -71,6 +71,8 @@ pub struct Verdict {
     pub rules: RuleSet,
     /// The rules that the caller broke in it, reported or not.
     pub breached: RuleSet,
+    /// Every breach that names objects in some outcome that fits, even if the others clear the caller.
+    pub objects: Vec<Breach>,
 }
 
 impl Oracle {
@@ -84,7 +86,7 @@ impl Oracle {
             reached: RuleSet::default(),
             unjudged: 0,
             reports_caller: true,
-            made_at: FxHashMap::default(),
+            made_at: BTreeMap::new(),
             narrowed_at: Vec::new(),
             readings,
             effects: Vec::new(),
@@ -160,6 +162,11 @@ impl Oracle {
         endings.iter().for_each(|ending| verdict.rules |= ending.outcome.rules);
         self.reached |= verdict.rules;
         self.effects.extend_from_slice(&first.outcome.effects);
+        for breach in endings.iter().flat_map(|ending| &ending.outcome.breaches).filter(|_| self.reports_caller) {
+            if !breach.objects.is_empty() && !verdict.objects.contains(breach) {
+                verdict.objects.push(breach.clone());
+            }
+        }
         for breach in &first.outcome.breaches {
             let severity =
                 |ending: &Ending| Some(ending.outcome.breaches.iter().find(|it| it.rule == breach.rule)?.severity);
@@ -266,6 +273,11 @@ impl Oracle {
     /// Whether later replies can be judged. A wrong result code or an undefined call ends that, except in a recording.
     pub fn is_judging(&self) -> bool {
         self.confidence != Confidence::None
+    }
+
+    /// Whether both will find the same faults in whatever follows.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.confidence == other.confidence && self.belief == other.belief
     }
 
     /// Something that is not modelled wrote to the surface at `handle` or, for NULL, to any.
