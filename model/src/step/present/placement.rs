@@ -28,7 +28,11 @@ impl Step<'_> {
             blit: None,
             rest: Rest::Kept,
             dirty: None,
-            blame: Rule::PresentNext,
+            // A frame that came round the ring unwritten is wrong, if it is, because of how the ring turned.
+            blame: match back.contents.blamed() {
+                Some(rule @ (Rule::FlipRotate | Rule::FlipexExtra | Rule::DiscardQueue)) => rule,
+                _ => Rule::PresentNext,
+            },
         };
         if window != chain.params.window {
             picture.blame = Rule::PresentWindow;
