@@ -60,7 +60,7 @@ reflected! {
 
         /// Gives `Count`.
         GetAdapterCount,
-        /// Gives `Caps`.
+        /// A device has it too, and ignores both arguments. Gives `Caps`.
         GetDeviceCaps { adapter "Adapter": u32, device_type "DeviceType": DeviceType = DeviceType::HAL },
         /// Gives `Mode`.
         GetAdapterDisplayMode { adapter "Adapter": u32 },

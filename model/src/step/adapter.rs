@@ -105,7 +105,7 @@ impl Step<'_> {
         }
     }
 
-    fn device_caps(&mut self, id: Id<Direct3D>) -> Done {
+    pub(super) fn device_caps(&mut self, id: Id<Direct3D>) -> Done {
         let hardware = self.hardware;
         let caps = |overlay| Output::Caps {
             intervals: hardware.intervals,

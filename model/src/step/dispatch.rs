@@ -98,6 +98,7 @@ impl Step<'_> {
             Method::Present { ref args } => self.present(chain, args, Entry::Device),
             Method::PresentEx { ref args } => self.present(chain, args, Entry::DeviceEx),
             Method::CheckDeviceState { window } => self.check_device_state(id, window),
+            Method::GetDeviceCaps { .. } => self.device_caps(self.state.devices[id].parent),
             Method::ValidateDevice => self.validate(id, Codes::OK | Codes::REFUSAL),
             Method::SetDialogBoxMode { enable } => self.set_dialog_box_mode(id, enable),
             Method::GetNumberOfSwapChains => self.give_count(Rule::ChainCount, 1),

@@ -7,7 +7,7 @@ use crate::contents::Contents;
 use crate::question::readings::{
     CheckModeChange, CoverCheck, CoverPresent, FailedResetState, FullScreenMinimised, LostCalls,
 };
-use crate::state::{Device, DriverError, Health, Holder, Id, ModeChange, SCREEN_FORMAT, Window};
+use crate::state::{Chain, Device, DriverError, Health, Holder, Id, ModeChange, SCREEN_FORMAT, Window};
 use crate::{Codes, Question, Rule, Severity};
 
 /// How a working device stands towards its window.
@@ -128,10 +128,19 @@ impl Step<'_> {
     }
 
     /// What a present to `window` reports if nothing is wrong with it.
-    pub(super) fn present_status(&mut self, id: Id<Device>, window: WindowId) -> Status {
+    pub(super) fn present_status(&mut self, chain: &Chain, window: WindowId) -> Status {
+        let id = chain.device;
         let device = self.state.devices.snapshot(id);
         if !device.ex {
             return Status { occluded: false, codes: Codes::OK, rule: Rule::PresentNext };
+        }
+        if chain.params.windowed && device.full_screen.is_some() && self.either() {
+            // An additional chain that outlived a reset to full screen may or may not count as hidden by it.
+            return Status {
+                occluded: true,
+                codes: self.with_mode_change(id, HResult::OCCLUDED),
+                rule: Rule::ExOccluded,
+            };
         }
         let covered = self.state.window(window).is_some_and(|window| window.cover == Cover::ALL)
             && device.full_screen.is_none()

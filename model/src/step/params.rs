@@ -126,7 +126,7 @@ impl Step<'_> {
     }
 
     fn buffer_format(&mut self, asker: &Asker, params: &PresentParameters) -> Format {
-        let display = self.state.world.displays[asker.adapter].mode.format;
+        let display = self.state.world.displays[asker.adapter].desktop.format;
         if params.format == Format::UNKNOWN {
             self.refuse(!params.windowed, Rule::PpFormat);
             self.note(Rule::PpFormat);

@@ -38,7 +38,9 @@ impl Step<'_> {
         let unlisted = self.is_failing_for(Rule::PpSizeFs);
         let impossible = self.check_restorable(id);
         if self.check_plan(&asker, &plan).is_err() {
-            if !impossible && self.answer != Answer::Undefined {
+            // A reset that fails for its thread or its driver may not have begun.
+            let unbegun = device.thread != self.state.world.thread || device.driver_error != DriverError::None;
+            if !(impossible || self.answer == Answer::Undefined || (unbegun && self.either())) {
                 self.suffer_refused_reset(id, is_held || unlisted);
             }
             return Err(Halt);

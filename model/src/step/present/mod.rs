@@ -36,7 +36,7 @@ impl Step<'_> {
         let locked = self.check_buffers_are_free(id, &chain);
         self.check_chain_can_present(id, &chain, &picture);
         self.report_health_at_present(chain.device);
-        let status = self.present_status(chain.device, picture.window);
+        let status = self.present_status(&chain, picture.window);
         // No source gives an order among a bad argument, occlusion, a changed mode and a full queue.
         self.may_report(status.rule != Rule::PresentNext, Rule::PresentexReturns, status.codes);
         let polls = flags.contains(PresentExFlags::DONOTWAIT);
