@@ -1,10 +1,9 @@
 //! The methods of `IDirect3D9` and `IDirect3D9Ex`.
 
-use std::ffi::c_void;
-
+use flipcheck_api::sdk::{OVERLAY_EXTENSION, OverlayTable};
 use flipcheck_api::{DisplayMode, Format, HResult, Method, Output, OverlayCaps, Reply, ScanLineOrdering};
 use windows::Win32::Graphics::Direct3D9::*;
-use windows::core::{GUID, IUnknown, IUnknown_Vtbl, Interface};
+use windows::core::{GUID, IUnknown, Interface};
 
 use super::{count, filling, giving};
 use crate::lifetimes::Id;
@@ -16,27 +15,10 @@ use crate::native::{Played, Stop, World};
 #[derive(Clone)]
 struct OverlayExtension(IUnknown);
 
-#[repr(C)]
-#[allow(non_snake_case, reason = "the SDK's own spelling")]
-struct OverlayTable {
-    base: IUnknown_Vtbl,
-    CheckDeviceOverlayType: unsafe extern "system" fn(
-        *mut c_void,
-        u32,
-        D3DDEVTYPE,
-        u32,
-        u32,
-        D3DFORMAT,
-        *mut D3DDISPLAYMODEEX,
-        D3DDISPLAYROTATION,
-        *mut [u32; 3],
-    ) -> windows::core::HRESULT,
-}
-
 // SAFETY: the type is one interface pointer, and the table is the SDK's for this IID.
 unsafe impl Interface for OverlayExtension {
     type Vtable = OverlayTable;
-    const IID: GUID = GUID::from_u128(0x187a_eb13_aaf5_4c59_876d_e059_088c_0df8);
+    const IID: GUID = OVERLAY_EXTENSION;
 }
 
 fn filter(format: Format, ordering: ScanLineOrdering) -> D3DDISPLAYMODEFILTER {

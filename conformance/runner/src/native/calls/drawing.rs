@@ -43,8 +43,8 @@ impl World<'_> {
             Method::EndScene => com!(device.EndScene()),
             Method::DrawPrimitive => draw(&device),
             Method::Clear { ref rects, flags, color, z, stencil, wrong_count } => {
-                let corners = |rect: &Rect| D3DRECT { x1: rect.left, y1: rect.top, x2: rect.right, y2: rect.bottom };
-                let list: Option<Vec<_>> = rects.as_ref().map(|rects| rects.iter().map(corners).collect());
+                let list: Option<Vec<_>> =
+                    rects.as_ref().map(|rects| rects.iter().copied().map(D3DRECT::from).collect());
                 let (count, first) = match &list {
                     Some(list) => (if wrong_count { 0 } else { list.len() as u32 }, list.as_ptr()),
                     None => (u32::from(wrong_count), ptr::null()),
