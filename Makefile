@@ -8,7 +8,7 @@ TEST_PACKAGES := shellcheck mesa-vulkan-drivers libvulkan1 vulkan-validationlaye
 RIVAL_PACKAGES := libyuv-dev libpixman-1-dev
 
 .NOTPARALLEL:
-.PHONY: help test lint peers wine windows dist bench bench-detection
+.PHONY: help test lint peers wine windows dist bench bench-detection mutants faults
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -44,3 +44,9 @@ bench: peers windows ## Measure the published figures
 
 bench-detection: ## Measure how well `flipcheck bench` tells a regression from noise
 	benches/detection.sh
+
+mutants: ## Mutation-test the emulator and the model (about 40 minutes; SHARD=I/N splits it)
+	conformance/mutants.sh
+
+faults: ## Print how long each planted fault takes to find and to shrink
+	cargo test --release -p flipcheck --test fuzz -- --ignored --nocapture times

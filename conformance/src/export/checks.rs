@@ -38,13 +38,18 @@ impl Program<'_> {
                 _ => {
                     let place = place(method, field);
                     let number = if field == "hDeviceWindow" { format!("(UINT_PTR){place}") } else { place.clone() };
-                    (format!("{place} == ({value})"), number)
+                    (format!("({place}) == ({value})"), number)
                 }
             };
             tests.push(equal);
         }
         let expected = check.values(&self.script.names).join(" or ");
-        self.line(format!("expect({}, {}, {}, (DWORD){actual});", tests.join(" || "), string(field), string(&expected)));
+        self.line(format!(
+            "expect({}, {}, {}, (DWORD){actual});",
+            tests.join(" || "),
+            string(field),
+            string(&expected)
+        ));
     }
 
     fn check_pixels(&mut self, check: &PixelCheck) {
@@ -81,7 +86,7 @@ fn place(method: &Method, field: &str) -> String {
             Method::GetRasterStatus { .. } => "raster",
             Method::GetPresentStats => "stats",
             _ if method.name().ends_with("ModeEx") || method.name().ends_with("ModesEx") => "mode_ex",
-_ if method.name().contains("Mode") => "mode",
+            _ if method.name().contains("Mode") => "mode",
             _ => "pp",
         },
     };

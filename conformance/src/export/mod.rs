@@ -90,7 +90,8 @@ impl<'a> Program<'a> {
 
     fn text(self) -> String {
         let comment = [&self.script.title, BUILDING].join("\n\n").replace(['\\', '*'], " ").replace("??", "?");
-        let comment: String = comment.trim().lines().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
+        let comment: String =
+            comment.trim().lines().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
         let define = |(name, value): &(&str, u32)| {
             let cast = if name.starts_with("D3DERR_") { "(HRESULT)" } else { "" };
             format!("#ifndef {name}\n#define {name} ({cast}{value:#x})\n#endif\n")

@@ -27,15 +27,27 @@ const SIGNATURES: &[(&[&str], &str, &str)] = &[
     (&[UNKNOWN], "AddRef Release", ""),
     (&[UNKNOWN], "QueryInterface", "&{riid}, {out}"),
     (&[CHAIN, SURFACE, TEXTURE, RESOURCE, QUERY, BLOCK], "GetDevice", "{out}"),
-    (&[D3D], "GetAdapterCount GetAdapterModeCount CheckDeviceType CheckDeviceFormat CheckDeviceFormatConversion", "..."),
+    (
+        &[D3D],
+        "GetAdapterCount GetAdapterModeCount CheckDeviceType CheckDeviceFormat CheckDeviceFormatConversion",
+        "...",
+    ),
     (&[D3D], "GetDeviceCaps", "..., &caps"),
     (&[D3D], "GetAdapterDisplayMode EnumAdapterModes", "..., &mode"),
     (&[D3D], "CheckDeviceMultiSampleType", "..., (void *)&count"),
     (&[D3D], "CreateDevice", "..., &pp, {out}"),
-    (&["IDirect3D9Ex"], "CreateDeviceEx", "{Adapter}, {DeviceType}, {hFocusWindow}, {BehaviorFlags}, &pp, {pFullscreenDisplayMode}, {out}"),
+    (
+        &["IDirect3D9Ex"],
+        "CreateDeviceEx",
+        "{Adapter}, {DeviceType}, {hFocusWindow}, {BehaviorFlags}, &pp, {pFullscreenDisplayMode}, {out}",
+    ),
     (&["IDirect3D9Ex"], "GetAdapterDisplayModeEx", "{Adapter}, blank_mode({ZeroSize}), &rotation"),
     (&["IDirect3D9Ex"], "GetAdapterModeCountEx", "{Adapter}, filter({Format}, {ScanLineOrdering})"),
-    (&["IDirect3D9Ex"], "EnumAdapterModesEx", "{Adapter}, filter({Format}, {ScanLineOrdering}), {Mode}, blank_mode(FALSE)"),
+    (
+        &["IDirect3D9Ex"],
+        "EnumAdapterModesEx",
+        "{Adapter}, filter({Format}, {ScanLineOrdering}), {Mode}, blank_mode(FALSE)",
+    ),
     (
         &[DEVICE],
         "TestCooperativeLevel SetDialogBoxMode GetNumberOfSwapChains GetFrontBufferData SetGammaRamp SetRenderTarget \
@@ -59,7 +71,11 @@ const SIGNATURES: &[(&[&str], &str, &str)] = &[
     (&[DEVICE], "GetScissorRect", "&scissor"),
     (&[DEVICE], "Clear", "{Count}, {pRects}, {Flags}, {Color}, {Z}, {Stencil}"),
     (&[DEVICE], "UpdateSurface", "{pSourceSurface}, {pSourceRect}, {pDestinationSurface}, &(POINT){{pDestPoint}}"),
-    (&[DEVICE], "CreateRenderTarget CreateDepthStencilSurface CreateOffscreenPlainSurface", "..., {out}, {pSharedHandle}"),
+    (
+        &[DEVICE],
+        "CreateRenderTarget CreateDepthStencilSurface CreateOffscreenPlainSurface",
+        "..., {out}, {pSharedHandle}",
+    ),
     (&[DEVICE], "CreateTexture", "{Width}, {Height}, {Levels}, {Usage}, {Format}, {Pool}, {out}, NULL"),
     (&[DEVICE], "CreateVolumeTexture", "{Width}, {Height}, {Depth}, {Levels}, {Usage}, {Format}, {Pool}, {out}, NULL"),
     (&[DEVICE], "CreateCubeTexture CreateVertexBuffer CreateIndexBuffer", "..., {out}, NULL"),
@@ -116,7 +132,8 @@ impl Kind {
         let wrapped = WRAPPED.iter().find(|(interface, name, _)| is(interface) && *name == method);
         wrapped.map(|(_, _, call)| (*call).to_owned()).or_else(|| {
             let has = |names: &str| names.split_whitespace().any(|name| name == method);
-            let (_, _, arguments) = SIGNATURES.iter().find(|(interfaces, names, _)| interfaces.iter().any(is) && has(names))?;
+            let (_, _, arguments) =
+                SIGNATURES.iter().find(|(interfaces, names, _)| interfaces.iter().any(is) && has(names))?;
             Some(format!("{{this}}->lpVtbl->{method}({{this}}, {arguments})"))
         })
     }

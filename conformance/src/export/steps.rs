@@ -9,7 +9,8 @@ use super::values::{identifier, string};
 use crate::script::Step;
 
 /// The fields that a call passes in a structure: its variable, and the first and last of them.
-const STRUCTURES: [(&str, &str, &str); 2] = [("pp", "BackBufferWidth", "PresentationInterval"), ("viewport", "X", "MaxZ")];
+const STRUCTURES: [(&str, &str, &str); 2] =
+    [("pp", "BackBufferWidth", "PresentationInterval"), ("viewport", "X", "MaxZ")];
 
 impl Program<'_> {
     /// `None` if a program cannot play it.
@@ -73,12 +74,15 @@ impl Program<'_> {
             let place = |wanted| fields.iter().position(|&(name, _)| name == wanted);
             let (Some(first), Some(last)) = (place(first), place(last)) else { continue };
             self.line(format!("memset(&{variable}, 0, sizeof {variable});"));
-            for (name, value) in fields.drain(first..=last).filter(|(_, value)| !["0", "FALSE", "NULL"].contains(&&**value)) {
+            for (name, value) in
+                fields.drain(first..=last).filter(|(_, value)| !["0", "FALSE", "NULL"].contains(&&**value))
+            {
                 self.line(format!("{variable}.{name} = {value};"));
             }
         }
         if let Method::Clear { rects, wrong_count, .. } = &call.method {
-            let count = rects.as_ref().map_or(usize::from(*wrong_count), |rects| if *wrong_count { 0 } else { rects.len() });
+            let count =
+                rects.as_ref().map_or(usize::from(*wrong_count), |rects| if *wrong_count { 0 } else { rects.len() });
             fields.push(("Count", count.to_string()));
         }
         let (mut text, mut rest) = (template.to_owned(), Vec::new());
@@ -114,8 +118,12 @@ impl Program<'_> {
         let unmoved = "SWP_NOZORDER | SWP_NOACTIVATE";
         self.line(match event {
             Event::CreateWindow { .. } => format!("{} = make_window(0, {}, {});", value(0), value(2), value(1)),
-            Event::MoveWindow { .. } => format!("SetWindowPos({}, NULL, {}, 0, 0, SWP_NOSIZE | {unmoved});", value(0), value(1)),
-            Event::ResizeWindow { .. } => format!("SetWindowPos({}, NULL, 0, 0, {}, SWP_NOMOVE | {unmoved});", value(0), value(1)),
+            Event::MoveWindow { .. } => {
+                format!("SetWindowPos({}, NULL, {}, 0, 0, SWP_NOSIZE | {unmoved});", value(0), value(1))
+            }
+            Event::ResizeWindow { .. } => {
+                format!("SetWindowPos({}, NULL, 0, 0, {}, SWP_NOMOVE | {unmoved});", value(0), value(1))
+            }
             Event::MinimizeWindow { .. } => format!("ShowWindow({}, SW_SHOWMINNOACTIVE);", value(0)),
             Event::RestoreWindow { .. } => format!("ShowWindow({}, SW_SHOWNOACTIVATE);", value(0)),
             Event::CoverWindow { cover, .. } => format!("cover({}, {});", value(0), cover.0),
