@@ -220,12 +220,18 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Whether it leaves the bits of every pixel as they are, and only moves them all by one offset.
+    /// Whether it leaves the bits of an unblended pixel as they are.
+    pub(super) fn keeps_bits(&self) -> bool {
+        let keeps_alpha = !self.opaque || self.source == Format::R5G6B5;
+        Packing::of(self.source) == Packing::of(self.target)
+            && keeps_alpha
+            && self.matrix.is_none()
+            && self.lookup.is_none()
+    }
+
+    /// Whether it only moves every pixel by one offset.
     pub(super) fn is_copy(&self) -> bool {
-        let same_bits =
-            Packing::of(self.source) == Packing::of(self.target) && (!self.opaque || self.source == Format::R5G6B5);
         let unscaled = |axis: &Axis| axis.step == Axis::ONE && !axis.blends;
-        let in_place = !self.transposed && unscaled(&self.columns) && unscaled(&self.rows);
-        same_bits && in_place && self.matrix.is_none() && self.lookup.is_none() && self.key.is_none()
+        self.keeps_bits() && self.key.is_none() && !self.transposed && unscaled(&self.columns) && unscaled(&self.rows)
     }
 }

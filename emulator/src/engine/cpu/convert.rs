@@ -4,14 +4,14 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use flipcheck_api::Format;
 
 use super::vectors::{load, store, store_all, width};
-use crate::engine::{Channel, Depth, Matrix, Packing, Plan};
+use crate::engine::{Channel, Matrix, Packing, Plan};
 
 /// How the pixels of a row lie in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Layout {
-    /// Also what a blit works in at [`Depth::Eight`].
+    /// Also what a blit works in at eight bits.
     Argb8,
-    /// What a blit works in at [`Depth::Ten`]: blue, green, red and alpha in 16 bits each.
+    /// What a blit works in at ten bits: blue, green, red and alpha in 16 bits each.
     Wide,
     Rgb565,
     Argb1555,
@@ -115,26 +115,39 @@ pub(super) fn convert(level: Level, row: &Row<'_>, to: Layout, out: &mut [u8]) {
 /// Blue, green, red and alpha, or Y, U, V and alpha.
 type Channels<S> = [<S as Simd>::u16s; 4];
 
+/// The greatest value of a colour channel and of alpha, between reading and writing.
+#[derive(Clone, Copy)]
+struct Range {
+    colour: u32,
+    alpha: u32,
+}
+
+const EIGHT: Range = Range { colour: 255, alpha: 255 };
+
 #[inline(always)]
 fn run<S: Simd>(simd: S, from: Layout, to: Layout, row: &Row<'_>, out: &mut [u8]) {
-    let deep = matches!(from, Layout::Argb10 | Layout::Wide) || matches!(to, Layout::Argb10 | Layout::Wide);
-    let depth = if deep { Depth::Ten } else { Depth::Eight };
-    let (max, lanes) = (depth.max(), S::u16s::LEN);
-    let matrix = row.matrix.copied();
-    let opaque = if row.opaque { max as u16 } else { 0 };
-    let inputs = row.pixels.chunks_exact(lanes * from.bytes());
-    let chroma = row.chroma;
+    let range = match (from, to) {
+        (Layout::Wide, _) | (_, Layout::Wide) => Range { colour: 1023, alpha: 1023 },
+        // Between two bits of alpha and eight, a step through ten changes nothing.
+        (Layout::Argb10, _) | (_, Layout::Argb10) => Range { colour: 1023, alpha: 255 },
+        _ => EIGHT,
+    };
+    let Row { pixels, chroma, opaque, .. } = *row;
+    let (lanes, matrix, opaque) = (S::u16s::LEN, row.matrix.copied(), if opaque { range.alpha as u16 } else { 0 });
+    let inputs = pixels.chunks_exact(lanes * from.bytes());
     for (index, (out, pixels)) in out.chunks_mut(lanes * to.bytes()).zip(inputs).enumerate() {
         let [blue, green, red, alpha] = match from {
             Layout::Wide => read_wide(simd, pixels),
-            Layout::Argb8 | Layout::Rgb565 | Layout::Argb1555 | Layout::Argb10 => read_packed(simd, from, pixels, max),
+            Layout::Argb8 | Layout::Rgb565 | Layout::Argb1555 | Layout::Argb10 => {
+                read_packed(simd, from, pixels, range)
+            }
             _ => {
                 let chroma = if from == Layout::Nv12 { &chroma[index * lanes..][..lanes] } else { chroma };
                 let matrix = matrix.as_ref().expect("YUV and limited RGB have a matrix");
-                transform(simd, from, read_coded(simd, from, pixels, chroma), matrix, depth)
+                transform(simd, from, read_coded(simd, from, pixels, chroma, matrix), matrix, range)
             }
         };
-        write::<S>(to, [blue, green, red, alpha | opaque], max, out);
+        write::<S>(to, [blue, green, red, alpha | opaque], range, out);
     }
 }
 
@@ -150,14 +163,15 @@ fn read_wide<S: Simd>(simd: S, pixels: &[u8]) -> Channels<S> {
 }
 
 #[inline(always)]
-fn read_packed<S: Simd>(simd: S, layout: Layout, pixels: &[u8], max: u32) -> Channels<S> {
+fn read_packed<S: Simd>(simd: S, layout: Layout, pixels: &[u8], range: Range) -> Channels<S> {
     let first: S::u16s = load(simd, pixels);
     let halves = match layout.bytes() {
         2 => (first, first),
         _ => first.deinterleave(load::<S, S::u16s>(simd, &pixels[width(simd)..])),
     };
     let [blue, green, red, alpha] = layout.channels();
-    let alpha = if alpha.max == 0 { S::u16s::splat(simd, max as u16) } else { extract::<S>(halves, alpha, max) };
+    let Range { colour: max, alpha: solid } = range;
+    let alpha = if alpha.max == 0 { S::u16s::splat(simd, solid as u16) } else { extract::<S>(halves, alpha, solid) };
     [extract::<S>(halves, blue, max), extract::<S>(halves, green, max), extract::<S>(halves, red, max), alpha]
 }
 
@@ -171,21 +185,28 @@ fn extract<S: Simd>((low, high): (S::u16s, S::u16s), channel: Channel, max: u32)
     rescale::<S>(bits & channel.max as u16, channel.max, max)
 }
 
-/// The three inputs of the matrix, and alpha, all of 8 bits.
+/// The three inputs of the matrix, clamped and shifted left by 7, and alpha.
 #[inline(always)]
-fn read_coded<S: Simd>(simd: S, layout: Layout, pixels: &[u8], chroma: &[u8]) -> Channels<S> {
+fn read_coded<S: Simd>(simd: S, layout: Layout, pixels: &[u8], chroma: &[u8], matrix: &Matrix) -> Channels<S> {
     if !layout.is_paired() {
-        let [first, second, third, alpha] = read_packed(simd, layout, pixels, 255);
-        return if layout == Layout::Ayuv { [third, second, first, alpha] } else { [first, second, third, alpha] };
+        let [first, second, third, alpha] = read_packed(simd, layout, pixels, EIGHT);
+        let (x, z) = if layout == Layout::Ayuv { (third, first) } else { (first, third) };
+        return [input::<S>(x, matrix, 0), input::<S>(second, matrix, 1), input::<S>(z, matrix, 2), alpha];
     }
     let (luma, pairs) = match layout {
         Layout::Nv12 => (load_widened(simd, pixels), load_widened(simd, chroma)),
         Layout::Yuy2 => (load::<S, S::u16s>(simd, pixels) & 255, load::<S, S::u16s>(simd, pixels) >> 8),
         _ => (load::<S, S::u16s>(simd, pixels) >> 8, load::<S, S::u16s>(simd, pixels) & 255),
     };
+    let (luma, pairs) = (input::<S>(luma, matrix, 0), input::<S>(pairs, matrix, 1));
     let even: S::u8s = load(simd, &const { repeating([0, 1, 0, 1]) });
     let odd: S::u8s = load(simd, &const { repeating([2, 3, 2, 3]) });
     [luma, pairs.swizzle_dyn_within_blocks(even), pairs.swizzle_dyn_within_blocks(odd), S::u16s::splat(simd, 255)]
+}
+
+#[inline(always)]
+fn input<S: Simd>(value: S::u16s, matrix: &Matrix, index: usize) -> S::u16s {
+    value.max(matrix.low[index] as u16).min(matrix.high[index] as u16) << 7
 }
 
 /// The swizzle that applies `pattern` to every four bytes.
@@ -206,44 +227,37 @@ fn load_widened<S: Simd>(simd: S, bytes: &[u8]) -> S::u16s {
 }
 
 #[inline(always)]
-fn transform<S: Simd>(simd: S, layout: Layout, coded: Channels<S>, matrix: &Matrix, depth: Depth) -> Channels<S> {
-    let Matrix { low, high, weights, bias } = matrix;
-    let [x, y, z, alpha] = coded;
-    let x = x.max(low[0] as u16).min(high[0] as u16);
-    let y = y.max(low[1] as u16).min(high[1] as u16);
-    let z = z.max(low[2] as u16).min(high[2] as u16);
-    if depth == Depth::Ten {
-        let inputs = [x.cast_signed().widen(), y.cast_signed().widen(), z.cast_signed().widen()];
+fn transform<S: Simd>(simd: S, layout: Layout, coded: Channels<S>, matrix: &Matrix, range: Range) -> Channels<S> {
+    let (Matrix { weights, bias, .. }, [x, y, z, alpha]) = (matrix, coded);
+    if range.colour == 1023 {
+        let inputs = [(x >> 7).cast_signed().widen(), (y >> 7).cast_signed().widen(), (z >> 7).cast_signed().widen()];
         let (blue, green) = (dot::<S>(inputs, weights[0], bias[0]), dot::<S>(inputs, weights[1], bias[1]));
-        return [blue, green, dot::<S>(inputs, weights[2], bias[2]), rescale::<S>(alpha, 255, 1023)];
+        return [blue, green, dot::<S>(inputs, weights[2], bias[2]), rescale::<S>(alpha, 255, range.alpha)];
     }
-    let [blue, green, red] = if layout == Layout::Limited {
-        [gain(simd, x, weights[0][0]), gain(simd, y, weights[1][1]), gain(simd, z, weights[2][2])]
-    } else {
-        let luma = gain(simd, x, weights[0][0]);
-        let green = luma + loss(simd, y, weights[1][1]) + loss(simd, z, weights[1][2]);
-        [luma + gain(simd, y, weights[0][1]), green, luma + gain(simd, z, weights[2][2])]
-    };
-    [settle::<S>(blue, bias[0]), settle::<S>(green, bias[1]), settle::<S>(red, bias[2]), alpha]
+    if layout == Layout::Limited {
+        let (blue, green, red) =
+            (term(simd, x, weights[0][0]), term(simd, y, weights[1][1]), term(simd, z, weights[2][2]));
+        return [settle::<S>(blue, bias[0]), settle::<S>(green, bias[1]), settle::<S>(red, bias[2]), alpha];
+    }
+    // U's weight in blue is over 2, which `term` cannot take, and green's sum is lifted to keep it positive.
+    let luma = term(simd, x, weights[0][0]);
+    let blue = luma + (y >> 1) + term(simd, y, weights[0][1] - 16384);
+    let green = luma + term(simd, y, weights[1][1]) + term(simd, z, weights[1][2]) + 16384;
+    let red = luma + term(simd, z, weights[2][2]);
+    [settle::<S>(blue, bias[0]), settle::<S>(green, bias[1] - 16384), settle::<S>(red, bias[2]), alpha]
 }
 
-/// `input * weight >> 8` for a positive weight. It compiles to one multiplication that keeps the high halves.
+/// `input * weight >> 8`, from the input shifted left by 7. It compiles to one multiplication that keeps high halves.
 #[inline(always)]
-fn gain<S: Simd>(simd: S, input: S::u16s, weight: i32) -> S::i16s {
-    let (low, high) = (input << 7).widening_mul(S::u16s::splat(simd, (2 * weight) as u16));
-    low.bitcast::<S::i16s>().unzip_high(high.bitcast::<S::i16s>())
+fn term<S: Simd>(simd: S, shifted: S::u16s, weight: i32) -> S::u16s {
+    let (low, high) = shifted.cast_signed().widening_mul(S::i16s::splat(simd, (2 * weight) as i16));
+    low.bitcast::<S::u16s>().unzip_high(high.bitcast::<S::u16s>())
 }
 
-/// The same for a negative weight.
+/// One output at eight bits, from a positive sum and a negative bias.
 #[inline(always)]
-fn loss<S: Simd>(simd: S, input: S::u16s, weight: i32) -> S::i16s {
-    let (low, high) = (input << 7).cast_signed().widening_mul(S::i16s::splat(simd, (2 * weight) as i16));
-    low.bitcast::<S::i16s>().unzip_high(high.bitcast::<S::i16s>())
-}
-
-#[inline(always)]
-fn settle<S: Simd>(sum: S::i16s, bias: i32) -> S::u16s {
-    ((sum + bias as i16) >> 5).max(0).min(255).cast_unsigned()
+fn settle<S: Simd>(sum: S::u16s, bias: i32) -> S::u16s {
+    (sum.saturating_sub(bias.unsigned_abs() as u16) >> 5).min(255)
 }
 
 /// One output at ten bits, whose sums need 32.
@@ -255,17 +269,17 @@ fn dot<S: Simd>([x, y, z]: [(S::i32s, S::i32s); 3], weights: [i32; 3], bias: i32
 }
 
 #[inline(always)]
-fn write<S: Simd>(layout: Layout, [blue, green, red, alpha]: Channels<S>, max: u32, out: &mut [u8]) {
+fn write<S: Simd>(layout: Layout, [blue, green, red, alpha]: Channels<S>, range: Range, out: &mut [u8]) {
     if layout == Layout::Wide {
         let (cool, warm) = (blue.interleave(green), red.interleave(alpha));
         let first = cool.0.bitcast::<S::u32s>().interleave(warm.0.bitcast::<S::u32s>());
         let second = cool.1.bitcast::<S::u32s>().interleave(warm.1.bitcast::<S::u32s>());
         return store_all([first.0, first.1, second.0, second.1], out);
     }
-    let channels = layout.channels();
+    let (channels, max) = (layout.channels(), range.colour);
     let halves = (rescale::<S>(blue, max, channels[0].max), S::u16s::splat(blue.token(), 0));
     let halves = insert::<S>(insert::<S>(halves, green, channels[1], max), red, channels[2], max);
-    let (low, high) = if channels[3].max == 0 { halves } else { insert::<S>(halves, alpha, channels[3], max) };
+    let (low, high) = if channels[3].max == 0 { halves } else { insert::<S>(halves, alpha, channels[3], range.alpha) };
     match layout.bytes() {
         2 => store(low, out),
         _ => store_all([low.zip_low(high), low.zip_high(high)], out),
@@ -292,6 +306,9 @@ fn rescale<S: Simd>(value: S::u16s, from: u32, to: u32) -> S::u16s {
         (63, 255) => (value * 259 + 33) >> 6,
         (255, 31) => (value * 249 + 1014) >> 11,
         (255, 63) => (value * 253 + 505) >> 10,
+        (255, 3) => (value * 3 + 129) >> 8,
+        (255, 1023) => value * 4 + ((value * 3 + 129) >> 8),
+        (1023, 3) => (value * 3 + 513) >> 10,
         (1023, 255) => (value + 2 - ((value * 3 + 1023) >> 10)) >> 2,
         _ => {
             // To divide x by 2^n - 1, add 1 and shift right by n after adding its own top bits.

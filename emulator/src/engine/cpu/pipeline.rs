@@ -1,4 +1,4 @@
-//! A blit as one pass: each row goes through every kernel that it needs while it is in the first-level cache.
+//! A blit as one pass: each row goes through every kernel that it needs while it is in the cache.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -14,10 +14,6 @@ use super::stretch::{Columns, blend_rows};
 use super::turn::{SIDE, Strip};
 use crate::engine::{Axis, Depth, Plan};
 
-/// The most pixels of a row that are made at once, so that the rows and tables in use fit in the cache.
-const TILE: usize = 1024;
-/// The same for a turned blit, which holds a whole strip.
-const TURNED_TILE: usize = 256;
 /// The rows that are made at once for a colour key to choose from.
 const KEYED_ROWS: usize = 32;
 
@@ -87,45 +83,37 @@ impl<'a> Pass<'a> {
     fn render(&self, rect: Rect, out: &mut [u8], pitch: usize) {
         let place = rect.relative_to(self.plan.visible.origin());
         let (across, down) = (place.left as u32..place.right as u32, place.top as u32..place.bottom as u32);
-        SCRATCH.with_borrow_mut(|scratch| match self.plan.transposed {
-            false => self.upright(scratch, across, down, out, pitch),
-            true => STRIP.with_borrow_mut(|strip| self.turned(scratch, strip, down, across, out, pitch)),
+        if self.plan.transposed && self.only_moves() {
+            return self.transpose(down, across, out, pitch);
+        }
+        SCRATCH.with_borrow_mut(|scratch| {
+            if self.plan.transposed {
+                STRIP.with_borrow_mut(|strip| {
+                    Rows::new(self, down, scratch).transpose(scratch, strip, across, out, pitch)
+                });
+            } else {
+                let (length, rows) = (across.len() * self.to.bytes(), Rows::new(self, across, scratch));
+                down.zip(out.chunks_mut(pitch)).for_each(|(index, out)| rows.make(scratch, index, &mut out[..length]));
+            }
         });
     }
 
-    fn upright(&self, scratch: &mut Scratch, columns: Range<u32>, rows: Range<u32>, out: &mut [u8], pitch: usize) {
-        let streams = self.unscaled && !self.plan.rows.blends;
-        for part in pieces(columns.clone(), if streams { 4 * TILE } else { TILE }) {
-            let (start, length) =
-                ((part.start - columns.start) as usize * self.to.bytes(), part.len() * self.to.bytes());
-            let tile = Tile::new(self, part, scratch);
-            for (index, row) in rows.clone().zip(out[start..].chunks_mut(pitch)) {
-                tile.row(scratch, index, &mut row[..length]);
-            }
-        }
+    /// Whether each pixel of the target is one of the source, as it stands.
+    fn only_moves(&self) -> bool {
+        let unscaled = |axis: &Axis| axis.step.abs() == Axis::ONE && !axis.blends;
+        self.plan.keeps_bits() && unscaled(&self.plan.columns) && unscaled(&self.plan.rows)
     }
 
-    fn turned(
-        &self,
-        scratch: &mut Scratch,
-        strip: &mut Aligned,
-        columns: Range<u32>,
-        rows: Range<u32>,
-        out: &mut [u8],
-        pitch: usize,
-    ) {
-        let pixel_bytes = self.to.bytes();
-        for part in pieces(columns.clone(), TURNED_TILE) {
-            let (out, length) = (&mut out[(part.start - columns.start) as usize * pitch..], part.len() * pixel_bytes);
-            let (tile, strip_pitch) = (Tile::new(self, part.clone(), scratch), pitch_for(length));
-            let bytes = strip.reserve(SIDE * strip_pitch);
-            for group in pieces(rows.clone(), SIDE) {
-                for (index, row) in group.clone().zip(bytes.chunks_mut(strip_pitch)) {
-                    tile.row(scratch, index, &mut row[..length]);
-                }
-                let strip = Strip { bytes, pitch: strip_pitch, pixel_bytes, rows: group.len(), columns: part.len() };
-                strip.transpose(self.level, &mut out[(group.start - rows.start) as usize * pixel_bytes..], pitch);
-            }
+    /// A turn straight from the source.
+    fn transpose(&self, columns: Range<u32>, rows: Range<u32>, out: &mut [u8], pitch: usize) {
+        let (axis, pixel_bytes, bytes) = (&self.plan.columns, self.to.bytes(), self.source.bytes());
+        let left = axis.tap(columns.start).near.min(axis.tap(columns.end - 1).near) as usize * pixel_bytes;
+        for (group, offset) in groups(rows, pixel_bytes) {
+            let start =
+                |row: usize| self.plan.rows.tap(group.start + row as u32).near as usize * self.source.pitch + left;
+            let (starts, rows, backwards) = (std::array::from_fn(start), group.len(), axis.step < 0);
+            let strip = Strip { bytes, starts, pixel_bytes, rows, columns: columns.len(), backwards };
+            strip.transpose(self.level, &mut out[offset..], pitch);
         }
     }
 
@@ -136,12 +124,14 @@ impl<'a> Pass<'a> {
     }
 }
 
-fn pieces(range: Range<u32>, most: usize) -> impl Iterator<Item = Range<u32>> {
-    range.clone().step_by(most).map(move |start| start..range.end.min(start + most as u32))
+/// The rows of each strip, and the bytes before its columns in the target.
+fn groups(rows: Range<u32>, pixel_bytes: usize) -> impl Iterator<Item = (Range<u32>, usize)> {
+    let group = move |start| (start..rows.end.min(start + SIDE as u32), (start - rows.start) as usize * pixel_bytes);
+    (rows.start..rows.end).step_by(SIDE).map(group)
 }
 
-/// Some columns of a blit, before it is turned.
-struct Tile<'a> {
+/// The rows of a rectangle, before it is turned.
+struct Rows<'a> {
     pass: &'a Pass<'a>,
     /// The source columns that are decoded.
     decodes: Range<u32>,
@@ -151,7 +141,7 @@ struct Tile<'a> {
     aligned: bool,
 }
 
-impl<'a> Tile<'a> {
+impl<'a> Rows<'a> {
     fn new(pass: &'a Pass<'a>, columns: Range<u32>, scratch: &mut Scratch) -> Self {
         let axis = &pass.plan.columns;
         let (first, last) = (axis.tap(columns.start), axis.tap(columns.end - 1));
@@ -165,8 +155,22 @@ impl<'a> Tile<'a> {
         Self { pass, decodes: origin..first.far.max(last.far) + 1, length, aligned }
     }
 
+    /// Makes `rows` a strip at a time, and writes them as columns.
+    fn transpose(&self, scratch: &mut Scratch, strip: &mut Aligned, rows: Range<u32>, out: &mut [u8], pitch: usize) {
+        let (pixel_bytes, columns) = (self.pass.to.bytes(), self.length / self.pass.work.bytes());
+        let strip_pitch = pitch_for(columns * pixel_bytes);
+        let (bytes, starts) = (strip.reserve(SIDE * strip_pitch), std::array::from_fn(|row| row * strip_pitch));
+        for (group, offset) in groups(rows, pixel_bytes) {
+            for (index, row) in group.clone().zip(bytes.chunks_mut(strip_pitch)) {
+                self.make(scratch, index, &mut row[..columns * pixel_bytes]);
+            }
+            let strip = Strip { bytes, starts, pixel_bytes, rows: group.len(), columns, backwards: false };
+            strip.transpose(self.pass.level, &mut out[offset..], pitch);
+        }
+    }
+
     /// Makes row `index` in the target's format.
-    fn row(&self, scratch: &mut Scratch, index: u32, out: &mut [u8]) {
+    fn make(&self, scratch: &mut Scratch, index: u32, out: &mut [u8]) {
         let &Pass { level, plan, from, work, to, .. } = self.pass;
         let Scratch { columns, decoded, stretched, blended, looked_up } = scratch;
         let tap = plan.rows.tap(index);
@@ -177,6 +181,12 @@ impl<'a> Tile<'a> {
         }
         if !plan.rows.blends && ends_here {
             return self.stretch(columns, decoded, tap.near, out);
+        }
+
+        // Shrinking by 2 uses no stretched row twice, and memory delivers two rows faster together than in turn.
+        if ends_here && self.is_decoded() && !self.aligned && plan.rows.step.abs() >= 2 * Axis::ONE {
+            let [near, far] = [tap.near, tap.far].map(|y| self.pass.source_row(self.decodes.start, y).pixels);
+            return columns.stretch(level, plan.depth, near, Some((far, tap.weight)), out);
         }
 
         let [even, odd] = stretched;
@@ -218,13 +228,13 @@ impl<'a> Tile<'a> {
             return convert(level, &row, work, out);
         }
         if self.is_decoded() {
-            return columns.stretch(level, plan.depth, row.pixels, out);
+            return columns.stretch(level, plan.depth, row.pixels, None, out);
         }
         if decoded.y.replace(y) != Some(y) {
             let length = self.decodes.len() * work.bytes();
             convert(level, &row, work, &mut decoded.bytes.reserve(length)[..length]);
         }
-        columns.stretch(level, plan.depth, decoded.bytes.bytes(), out);
+        columns.stretch(level, plan.depth, decoded.bytes.bytes(), None, out);
     }
 
     /// Whether the source is already in the working layout.

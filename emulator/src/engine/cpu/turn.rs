@@ -7,13 +7,16 @@ use super::vectors::{load, store};
 /// The side of a square.
 pub(super) const SIDE: usize = 16;
 
-/// Up to [`SIDE`] rows that are to become columns. There is room for all of them, however many count.
+/// Up to [`SIDE`] rows that are to become columns.
 pub(super) struct Strip<'a> {
     pub(super) bytes: &'a [u8],
-    pub(super) pitch: usize,
+    /// Where each row starts. Those that do not count are read all the same.
+    pub(super) starts: [usize; SIDE],
     pub(super) pixel_bytes: usize,
     pub(super) rows: usize,
     pub(super) columns: usize,
+    /// Whether the first column becomes the last row.
+    pub(super) backwards: bool,
 }
 
 impl Strip<'_> {
@@ -28,14 +31,20 @@ impl Strip<'_> {
     #[inline(always)]
     fn squares<S: Simd, V: SimdBase<S>>(&self, simd: S, out: &mut [u8], pitch: usize) {
         let (vector, length) = (V::ByteVector::LEN, self.rows * self.pixel_bytes);
+        let place = |column: usize| if self.backwards { self.columns - 1 - column } else { column } * pitch;
         for (index, first) in (0..self.columns).step_by(SIDE).enumerate() {
             let mut square: [V; SIDE] = [load(simd, self.bytes); SIDE];
-            for (row, pixels) in square.iter_mut().enumerate() {
-                *pixels = load(simd, &self.bytes[row * self.pitch + index * vector..]);
+            for (pixels, start) in square.iter_mut().zip(&self.starts) {
+                *pixels = load(simd, &self.bytes[start + index * vector..]);
             }
-            for (column, pixels) in (first..).zip(shuffle(shuffle(shuffle(shuffle(square))))) {
-                if column < self.columns {
-                    store(pixels, &mut out[column * pitch..][..length]);
+            let square = shuffle(shuffle(shuffle(shuffle(square))));
+            if self.rows == SIDE && first + SIDE <= self.columns {
+                for (column, &pixels) in square.iter().enumerate() {
+                    store(pixels, &mut out[place(first + column)..][..vector]);
+                }
+            } else {
+                for (column, &pixels) in { square }.iter().enumerate().take(self.columns - first) {
+                    store(pixels, &mut out[place(first + column)..][..length]);
                 }
             }
         }

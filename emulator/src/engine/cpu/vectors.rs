@@ -36,9 +36,26 @@ pub(super) fn store<S: Simd, V: SimdBase<S>>(vector: V, bytes: &mut [u8]) {
 #[inline(always)]
 pub(super) fn store_all<S: Simd, V: SimdBase<S>, const N: usize>(vectors: [V; N], bytes: &mut [u8]) {
     let width = V::ByteVector::LEN;
-    for (index, vector) in vectors.into_iter().enumerate() {
-        if let Some(rest) = bytes.get_mut(index * width..) {
-            store(vector, rest);
+    if let Some(whole) = bytes.get_mut(..N * width) {
+        for index in 0..N {
+            store(vectors[index], &mut whole[index * width..]);
         }
+    } else {
+        std::hint::cold_path();
+        for (index, rest) in bytes.chunks_mut(width).enumerate() {
+            store({ vectors }[index], rest);
+        }
+    }
+}
+
+/// Asks for the memory some way past `bytes`. The processor's own prefetching falls behind on surfaces that outgrow
+/// its caches.
+#[inline(always)]
+pub(super) fn prefetch(bytes: &[u8]) {
+    let _ahead = bytes.as_ptr().wrapping_add(2048);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address has no effect on the program.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_ahead.cast());
     }
 }
