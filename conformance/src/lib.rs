@@ -13,6 +13,7 @@ pub mod survey;
 pub mod target;
 pub mod trace;
 pub mod verify;
+pub mod window;
 
 pub use flipcheck_api as api;
 pub use flipcheck_model as model;
