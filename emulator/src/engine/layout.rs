@@ -90,3 +90,12 @@ pub(super) fn repeated(format: Format, bits: u32) -> u32 {
         _ => bits,
     }
 }
+
+/// Copies as many bytes and rows as `span` has. Each side comes with its pitch.
+pub(super) fn copy_rows((from, from_pitch): (&[u8], usize), (to, to_pitch): (&mut [u8], usize), span: Span) {
+    let unbroken = from_pitch == span.bytes && to_pitch == span.bytes;
+    let (bytes, rows) = if unbroken { (span.bytes * span.rows, 1) } else { (span.bytes, span.rows) };
+    for row in 0..rows {
+        to[row * to_pitch..][..bytes].copy_from_slice(&from[row * from_pitch..][..bytes]);
+    }
+}

@@ -33,7 +33,7 @@ impl Pool {
             return Ok(buffer);
         }
         let buffer = self.entries.insert(Entry { extent, users: 1 });
-        self.backend.allocate(buffer, extent).inspect_err(|_| drop(self.entries.remove(buffer)))?;
+        self.backend.allocate(buffer, extent).inspect_err(|_| _ = self.entries.remove(buffer))?;
         Ok(buffer)
     }
 

@@ -17,8 +17,9 @@ use flipcheck_api::{Rect, Size};
 use rayon::prelude::*;
 use slotmap::SecondaryMap;
 
-use self::storage::{Storage, copy_rows};
+use self::storage::Storage;
 use self::window::Output;
+use super::layout::copy_rows;
 use super::{Backend, Buffer, EngineError, Extent, HostWindow, Paint, Plan, Span, Window, reference};
 
 /// A thread is woken only for this many pixels or more: fewer take less time than waking it.
@@ -30,7 +31,7 @@ pub struct Cpu {
     level: Option<Level>,
     threaded: bool,
     buffers: SecondaryMap<Buffer, Storage>,
-    windows: SecondaryMap<Window, Output>,
+    windows: SecondaryMap<Window, Box<dyn Output>>,
 }
 
 impl Cpu {
@@ -69,7 +70,14 @@ impl Cpu {
         Self { level, threaded: true, buffers: SecondaryMap::new(), windows: SecondaryMap::new() }
     }
 
+    /// A buffer that no window is reading.
+    fn writable(&mut self, target: Buffer) -> &mut Storage {
+        self.windows.values_mut().for_each(|window| window.reclaim(target));
+        &mut self.buffers[target]
+    }
+
     fn pair(&mut self, source: Buffer, target: Buffer) -> [&mut Storage; 2] {
+        self.writable(target);
         self.buffers.get_disjoint_mut([source, target]).expect("the engine passes two live buffers")
     }
 }
@@ -112,12 +120,13 @@ impl Backend for Cpu {
     }
 
     fn free(&mut self, buffer: Buffer) {
+        self.windows.values_mut().for_each(|window| window.forget(buffer));
         self.buffers.remove(buffer);
     }
 
     fn fill(&mut self, target: Buffer, span: Span, paint: Paint) -> Result<(), EngineError> {
-        let (bytes, pitch) = self.buffers[target].at_mut(span);
-        match self.level {
+        let (level, (bytes, pitch)) = (self.level, self.writable(target).at_mut(span));
+        match level {
             Some(level) => fill::fill(level, bytes, pitch, span, paint),
             None => reference::fill(bytes, pitch, span, paint),
         }
@@ -144,7 +153,7 @@ impl Backend for Cpu {
     }
 
     fn write(&mut self, target: Buffer, span: Span, bytes: &[u8], pitch: usize) -> Result<(), EngineError> {
-        copy_rows((bytes, pitch), self.buffers[target].at_mut(span), span);
+        copy_rows((bytes, pitch), self.writable(target).at_mut(span), span);
         Ok(())
     }
 
@@ -154,7 +163,7 @@ impl Backend for Cpu {
     }
 
     fn attach(&mut self, window: Window, host: Arc<dyn HostWindow>) -> Result<(), EngineError> {
-        self.windows.insert(window, Output::new(host)?);
+        self.windows.insert(window, window::open(host, self.level.is_none())?);
         Ok(())
     }
 
@@ -163,10 +172,10 @@ impl Backend for Cpu {
     }
 
     fn show(&mut self, window: Window, source: Buffer, size: Size, damage: &[Rect]) -> Result<(), EngineError> {
-        self.windows[window].show(&self.buffers[source], size, damage)
+        self.windows[window].show(source, &mut self.buffers[source], size, damage)
     }
 
     fn finish(&mut self) -> Result<(), EngineError> {
-        Ok(())
+        self.windows.values_mut().try_for_each(|window| window.finish())
     }
 }

@@ -34,22 +34,53 @@ impl Aligned {
 
 /// A buffer whose rows start on cache lines.
 pub(super) struct Storage {
-    memory: Aligned,
+    memory: Memory,
     pub(super) pitch: usize,
+}
+
+enum Memory {
+    Private(Aligned),
+    /// Mapped from a file that a window system can map too.
+    #[cfg(target_os = "linux")]
+    Shared(memmap2::MmapMut, std::fs::File),
 }
 
 impl Storage {
     pub(super) fn new(extent: Extent) -> Option<Self> {
         let pitch = pitch_for(extent.bytes);
-        Some(Self { memory: Aligned::new(pitch.checked_mul(extent.rows)?)?, pitch })
+        Some(Self { memory: Memory::Private(Aligned::new(pitch.checked_mul(extent.rows)?)?), pitch })
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
-        self.memory.bytes()
+        match &self.memory {
+            Memory::Private(memory) => memory.bytes(),
+            #[cfg(target_os = "linux")]
+            Memory::Shared(memory, _) => memory,
+        }
     }
 
     pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.memory.bytes[self.memory.start..]
+        match &mut self.memory {
+            Memory::Private(memory) => &mut memory.bytes[memory.start..],
+            #[cfg(target_os = "linux")]
+            Memory::Shared(memory, _) => memory,
+        }
+    }
+
+    /// A file that holds the bytes from now on.
+    #[cfg(target_os = "linux")]
+    pub(super) fn share(&mut self) -> std::io::Result<std::fs::File> {
+        use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+
+        if let Memory::Shared(_, file) = &self.memory {
+            return file.try_clone();
+        }
+        let mut file = std::fs::File::from(memfd_create("flipcheck", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+        std::io::Write::write_all(&mut file, self.bytes())?;
+        fcntl_add_seals(&file, SealFlags::SHRINK)?;
+        // SAFETY: the file has no name and cannot shrink, and the window system, which alone gets it, only reads.
+        self.memory = Memory::Shared(unsafe { memmap2::MmapMut::map_mut(&file) }?, file);
+        self.share()
     }
 
     /// The bytes from the start of `span` on, and the pitch.
@@ -67,13 +98,4 @@ impl Storage {
 pub(super) fn pitch_for(bytes: usize) -> usize {
     let pitch = bytes.next_multiple_of(CACHE_LINE);
     if pitch.is_multiple_of(2048) { pitch + CACHE_LINE } else { pitch }
-}
-
-/// Copies as many bytes and rows as `span` has. Each side comes with its pitch.
-pub(super) fn copy_rows((from, from_pitch): (&[u8], usize), (to, to_pitch): (&mut [u8], usize), span: Span) {
-    let unbroken = from_pitch == span.bytes && to_pitch == span.bytes;
-    let (bytes, rows) = if unbroken { (span.bytes * span.rows, 1) } else { (span.bytes, span.rows) };
-    for row in 0..rows {
-        to[row * to_pitch..][..bytes].copy_from_slice(&from[row * from_pitch..][..bytes]);
-    }
 }

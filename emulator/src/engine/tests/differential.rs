@@ -8,6 +8,7 @@ use proptest::test_runner::TestRunner;
 
 use super::{blitted, cpu_engines, noise, upload};
 use crate::engine::layout::repeated;
+use crate::engine::vulkan::Vulkan;
 use crate::engine::{Blit, Decoding, Engine, Extent, Lookup, Packing, Paint, Plan, Span, Surface, reference};
 
 const KEY: Color = Color(0xff10_0010);
@@ -225,7 +226,7 @@ impl Twins<'_> {
     }
 }
 
-pub(super) fn agree_on_random_work(engines: Vec<Engine>, cases: u32) {
+fn agree_on_random_work(engines: Vec<Engine>, cases: u32) {
     let (engines, lookup) = (RefCell::new(engines), gamma());
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
     let config =
@@ -250,7 +251,7 @@ pub(super) fn agree_on_random_work(engines: Vec<Engine>, cases: u32) {
     result.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
-pub(super) fn agree_at_full_size(mut engines: Vec<Engine>) {
+fn agree_at_full_size(mut engines: Vec<Engine>) {
     let (size, lookup) = (Size::new(1920, 1080), gamma());
     let cases = [
         (Format::X8R8G8B8, Size::new(1280, 720), Format::X8R8G8B8, 0, None),
@@ -277,4 +278,22 @@ fn every_simd_level_agrees_on_random_work() {
 #[test]
 fn every_simd_level_agrees_at_1920x1080() {
     agree_at_full_size(cpu_engines().split_off(1));
+}
+
+fn vulkan() -> Option<Engine> {
+    Vulkan::new().map(Engine::new).inspect_err(|error| flipcheck_api::testing::skip(&format!("Vulkan: {error}"))).ok()
+}
+
+#[test]
+fn vulkan_agrees_on_random_work() {
+    if let Some(engine) = vulkan() {
+        agree_on_random_work(vec![engine], 400);
+    }
+}
+
+#[test]
+fn vulkan_agrees_at_1920x1080() {
+    if let Some(engine) = vulkan() {
+        agree_at_full_size(vec![engine]);
+    }
 }

@@ -4,6 +4,7 @@ mod accuracy;
 mod differential;
 mod geometry;
 mod laziness;
+mod windows;
 
 use flipcheck_api::{Format, Image, Pattern, Size};
 

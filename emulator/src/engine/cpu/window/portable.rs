@@ -1,4 +1,4 @@
-//! Output to a host's window, through memory that is shared with the window system.
+//! Any window that softbuffer knows, at the cost of copying the damage into its memory and waiting for it.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -6,10 +6,11 @@ use std::sync::Arc;
 use flipcheck_api::{Rect, Size};
 use softbuffer::{Context, SoftBufferError, Surface};
 
-use super::storage::{Storage, copy_rows};
-use crate::engine::{EngineError, HostWindow, Span};
+use super::{Output, Storage};
+use crate::engine::layout::copy_rows;
+use crate::engine::{Buffer, EngineError, HostWindow, Span};
 
-pub(super) struct Output {
+pub(super) struct Copied {
     surface: Surface<Arc<dyn HostWindow>, Arc<dyn HostWindow>>,
     size: Option<Size>,
     damage: Vec<softbuffer::Rect>,
@@ -21,13 +22,15 @@ impl From<SoftBufferError> for EngineError {
     }
 }
 
-impl Output {
+impl Copied {
     pub(super) fn new(host: Arc<dyn HostWindow>) -> Result<Self, EngineError> {
         let surface = Surface::new(&Context::new(Arc::clone(&host))?, host)?;
         Ok(Self { surface, size: None, damage: Vec::new() })
     }
+}
 
-    pub(super) fn show(&mut self, picture: &Storage, size: Size, damage: &[Rect]) -> Result<(), EngineError> {
+impl Output for Copied {
+    fn show(&mut self, _: Buffer, picture: &mut Storage, size: Size, damage: &[Rect]) -> Result<(), EngineError> {
         if self.size != Some(size) {
             self.surface.resize(positive(size.width), positive(size.height))?;
             self.size = Some(size);
