@@ -1,1 +1,48 @@
-//! Criterion benchmarks of flipcheck.
+//! What the benchmarks time. Each contender's output is checked before it is handed out.
+
+pub mod kernels;
+mod pictures;
+pub mod presents;
+#[cfg(feature = "rivals")]
+mod rivals;
+
+use std::time::{Duration, Instant};
+
+/// One way to do a job.
+pub struct Contender {
+    /// Whose way it is.
+    pub name: String,
+    /// Does the job once.
+    pub run: Box<dyn FnMut()>,
+}
+
+impl Contender {
+    fn new(name: impl Into<String>, run: impl FnMut() + 'static) -> Self {
+        Self { name: name.into(), run: Box::new(run) }
+    }
+
+    /// The mean time of a run, over at least `duration`.
+    fn time(&mut self, duration: Duration) -> Duration {
+        (self.run)();
+        let (start, mut runs) = (Instant::now(), 0);
+        while start.elapsed() < duration {
+            // Doubling keeps the clock's own cost out of short runs.
+            let batch = runs / 2 + 1;
+            (0..batch).for_each(|_| (self.run)());
+            runs += batch;
+        }
+        start.elapsed() / runs
+    }
+}
+
+/// The median time of each contender. They take turns, so that a drift in the machine's speed touches all alike.
+pub fn race(contenders: &mut [Contender]) -> Vec<Duration> {
+    const ROUNDS: usize = 15;
+    let mut times = vec![Vec::new(); contenders.len()];
+    for _ in 0..ROUNDS {
+        for (contender, times) in contenders.iter_mut().zip(&mut times) {
+            times.push(contender.time(Duration::from_millis(3)));
+        }
+    }
+    times.iter_mut().map(|times| *times.select_nth_unstable(ROUNDS / 2).1).collect()
+}

@@ -1,11 +1,318 @@
 //! `flipcheck bench`.
 
+use std::fmt;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
-/// Time a target and track regressions
+use anyhow::{Context, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use flipcheck::bench::{
+    self, Estimate, History, Measurement, Run, Screen, Stage, Timing, WORKLOADS, Workload, duration,
+};
+use flipcheck::target::TargetSpec;
+use serde::Serialize;
+
+use super::options::TargetOption;
+use super::output::{check_output, print, print_json, progress, write};
+
+const EXAMPLES: &str = "\
+Examples:
+  flipcheck bench --target cpu --against dxvk
+  flipcheck bench --target dll:new/d3d9.dll --against dll:old/d3d9.dll --compare
+  flipcheck bench --target dll:d3d9.dll --record times.json --compare --plot times.svg
+  flipcheck bench --criterion target/criterion --record times.json --export github.json";
+
+/// A workload that looks slower is timed this many times in all, and is a regression only if it is slower in each.
+const ATTEMPTS: usize = 3;
+
+/// Time presents in a real window, and track regressions
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("drawn").multiple(true))]
+pub(super) struct Args {
+    #[command(flatten)]
+    target: TargetOption,
+    /// A second target, timed in turns with the first
+    #[arg(long, value_name = "TARGET")]
+    against: Option<TargetSpec>,
+    /// Time only this workload; can be repeated
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = workload())]
+    workload: Vec<Workload>,
+    /// How long to time each workload
+    #[arg(long, value_name = "N", default_value = "2", value_parser = seconds)]
+    seconds: Duration,
+    /// Put the emulator's window on a private Xvfb even if there is a display
+    #[arg(long)]
+    xvfb: bool,
+    /// Print one JSON object instead of text
+    #[arg(long)]
+    json: bool,
+    /// Add the times to this history
+    #[arg(long, value_name = "FILE", help_heading = "History")]
+    record: Option<PathBuf>,
+    /// Exit with 1 if slower than in this history [default: the --record file, or else the --against target]
+    #[arg(long, value_name = "FILE", help_heading = "History")]
+    compare: Option<Option<PathBuf>>,
+    /// The commit to record under [default: what git has checked out here]
+    #[arg(long, value_name = "ID", help_heading = "History")]
+    commit: Option<String>,
+    /// Take in criterion's results; without --target or --against, nothing is timed
+    #[arg(long, value_name = "FOLDER", help_heading = "History")]
+    criterion: Option<PathBuf>,
+    /// Time nothing, and only plot or export this history
+    #[arg(long, value_name = "FILE", help_heading = "History", requires = "drawn")]
+    #[arg(conflicts_with_all = ["target", "against", "record", "compare", "criterion"])]
+    history: Option<PathBuf>,
+    /// Draw the history as SVG
+    #[arg(long, value_name = "FILE", help_heading = "History", group = "drawn")]
+    plot: Option<PathBuf>,
+    /// Write the latest times for github-action-benchmark (customSmallerIsBetter)
+    #[arg(long, value_name = "FILE", help_heading = "History", group = "drawn")]
+    export: Option<PathBuf>,
+    /// Make the emulator waste this share of each frame, to test --compare
+    #[arg(long, value_name = "PERCENT", default_value_t = 0, hide = true)]
+    plant_slowdown: u32,
+    #[arg(long, hide = true)]
+    serve: bool,
+}
 
-pub(super) fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`bench` is not built yet")
+fn workload() -> impl TypedValueParser<Value = Workload> {
+    PossibleValuesParser::new(WORKLOADS.map(|workload| workload.name))
+        .try_map(|name| Workload::named(&name).ok_or("unknown"))
+}
+
+fn seconds(text: &str) -> anyhow::Result<Duration> {
+    let seconds: f64 = text.parse()?;
+    ensure!(seconds > 0.0 && seconds <= 3600.0, "give more than 0 and at most 3600");
+    Ok(Duration::from_secs_f64(seconds))
+}
+
+/// What is printed.
+#[derive(Default, Serialize)]
+struct Results {
+    format: u32,
+    commit: String,
+    machine: String,
+    target: Option<String>,
+    setting: Option<String>,
+    against: Option<String>,
+    workloads: Vec<Line>,
+    /// Always empty: nothing is judged. Every command's JSON has it.
+    findings: [(); 0],
+}
+
+#[derive(Serialize)]
+struct Line {
+    name: String,
+    /// The time that is recorded and compared.
+    frame_ns: Estimate,
+    target: Option<Timing>,
+    against: Option<Timing>,
+    ratio: Option<f64>,
+    ratio_interval: Option<[f64; 2]>,
+    baseline: Option<Baseline>,
+    regression: bool,
+}
+
+#[derive(Serialize)]
+struct Baseline {
+    commit: String,
+    frame_ns: Estimate,
+}
+
+impl Line {
+    /// A time, judged against the history if there is one.
+    fn new(name: &str, frame_ns: Estimate, run: &Run, history: Option<&History>) -> Self {
+        let past = history.and_then(|history| history.baseline(run, name));
+        let baseline = past.map(|(commit, frame_ns)| Baseline { commit: commit.into(), frame_ns });
+        let regression = past.is_some_and(|(_, before)| frame_ns.is_slower_than(&before));
+        Self {
+            name: name.into(),
+            frame_ns,
+            target: None,
+            against: None,
+            ratio: None,
+            ratio_interval: None,
+            baseline,
+            regression,
+        }
+    }
+
+    fn measurement(&self) -> Measurement {
+        Measurement { name: self.name.clone(), nanoseconds: self.frame_ns, regression: self.regression }
+    }
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if args.serve {
+        bench::serve(&args.target.spec(), args.plant_slowdown)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let past = args.prepare()?;
+    if let Some(path) = &args.history {
+        let history = History::load(path)?;
+        args.draw(&history.runs[history.runs.len().saturating_sub(1)..])?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let commit = args.commit.clone().unwrap_or_else(bench::commit);
+    let (mut results, mut runs) =
+        (Results { format: 1, commit, machine: bench::machine(), ..Results::default() }, Vec::new());
+    if let Some(folder) = &args.criterion {
+        runs.push(import(folder, past.as_ref(), &mut results)?);
+    }
+    if args.criterion.is_none() || args.target.target.is_some() || args.against.is_some() {
+        runs.push(args.time(past.as_ref(), &mut results)?);
+    }
+    let printed = if args.json { print_json(&results) } else { print(&results) };
+    args.record.as_ref().map(|path| History::append(path, &runs)).transpose()?;
+    args.draw(&runs)?;
+    printed?;
+    Ok(ExitCode::from(u8::from(results.workloads.iter().any(|line| line.regression))))
+}
+
+fn import(folder: &Path, past: Option<&History>, results: &mut Results) -> anyhow::Result<Run> {
+    let mut run = Run::new(&results.commit, "criterion", "cargo bench");
+    past.map(|history| history.admit(&run)).transpose()?;
+    for time in bench::import_criterion(folder)? {
+        let line = Line::new(&time.name, time.nanoseconds, &run, past);
+        run.measurements.push(line.measurement());
+        results.workloads.push(line);
+    }
+    Ok(run)
+}
+
+impl Args {
+    /// The history that `--compare` means, if it means one.
+    fn compared(&self) -> Option<&PathBuf> {
+        self.compare.as_ref().and_then(|path| path.as_ref().or(self.record.as_ref()))
+    }
+
+    /// The history that `--plot` draws.
+    fn plotted(&self) -> Option<&PathBuf> {
+        self.history.as_ref().or(self.record.as_ref()).or(self.compared())
+    }
+
+    /// Refuses what would fail after the timing, and reads the history to compare with.
+    fn prepare(&self) -> anyhow::Result<Option<History>> {
+        let has_baseline = self.compared().is_some() || self.against.is_some();
+        ensure!(self.compare.is_none() || has_baseline, "--compare needs a history, --record or --against");
+        ensure!(self.plot.is_none() || self.plotted().is_some(), "--plot needs --record, --compare or --history");
+        let dll = |spec| if let &Some(TargetSpec::Dll(ref path)) = spec { Some(path.as_path()) } else { None };
+        let mut taken: Vec<&Path> = [&self.target.target, &self.against].into_iter().filter_map(dll).collect();
+        if let Some(path) = &self.record {
+            check_output(path, &taken)?;
+            History::append(path, &[])?;
+        }
+        taken.extend(
+            [self.record.as_ref(), self.compared(), self.history.as_ref()].into_iter().flatten().map(PathBuf::as_path),
+        );
+        for path in self.plot.iter().chain(&self.export) {
+            check_output(path, &taken)?;
+            taken.push(path);
+        }
+        self.compared().map(|path| History::load(path)).transpose()
+    }
+
+    fn open(&self) -> anyhow::Result<(Stage, Option<Stage>)> {
+        let has_display = std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty());
+        let is_private = self.xvfb || !has_display || self.against.is_some();
+        let screen = if is_private && cfg!(target_os = "linux") { Screen::Private } else { Screen::Users };
+        let target = Stage::open(&self.target.spec(), screen, self.plant_slowdown)?;
+        Ok((target, self.against.as_ref().map(|spec| Stage::open(spec, screen, 0)).transpose()?))
+    }
+
+    fn time(&self, past: Option<&History>, results: &mut Results) -> anyhow::Result<Run> {
+        let mut stages = self.open()?;
+        let mut run = Run::new(&results.commit, &stages.0.name, &stages.0.setting);
+        past.map(|history| history.admit(&run)).transpose()?;
+        (results.target, results.setting) = (Some(run.target.clone()), Some(run.setting.clone()));
+        results.against = stages.1.as_ref().map(|stage| stage.name.clone());
+
+        let chosen = |workload: &Workload| self.workload.is_empty() || self.workload.contains(workload);
+        let mut pending: Vec<_> =
+            WORKLOADS.into_iter().filter(chosen).map(|workload| (workload, None::<Line>)).collect();
+        let bar = progress(pending.len() as u64);
+        for attempt in 0..ATTEMPTS {
+            let doubtful = |(_, line): &&mut (_, Option<Line>)| line.as_ref().is_none_or(|line| line.regression);
+            for (index, (workload, line)) in pending.iter_mut().filter(doubtful).enumerate() {
+                // A process can be slow for its whole life, by where its memory happens to lie.
+                if attempt > 0 && index == 0 {
+                    stages = self.open()?;
+                }
+                bar.set_message(workload.name);
+                *line = Some(self.time_one(workload, &mut stages, &run, past)?);
+                bar.inc(u64::from(attempt == 0));
+            }
+        }
+        let lines: Vec<_> = pending.into_iter().filter_map(|(_, line)| line).collect();
+        run.measurements = lines.iter().map(Line::measurement).collect();
+        results.workloads.extend(lines);
+        Ok(run)
+    }
+
+    fn time_one(
+        &self,
+        workload: &Workload,
+        stages: &mut (Stage, Option<Stage>),
+        run: &Run,
+        past: Option<&History>,
+    ) -> anyhow::Result<Line> {
+        let measured = bench::measure(workload, &mut stages.0, stages.1.as_mut(), self.seconds);
+        let (timing, comparison) = measured.with_context(|| format!("cannot time {}", workload.name))?;
+        let mut line = Line::new(workload.name, timing.frame_ns, run, past);
+        line.target = Some(timing);
+        if let Some(bench::Comparison { timing, ratio }) = comparison {
+            line.regression |= self.compare.is_some() && past.is_none() && ratio.is_a_slowdown();
+            (line.against, line.ratio, line.ratio_interval) =
+                (Some(timing), Some(ratio.value), Some([ratio.low, ratio.high]));
+        }
+        Ok(line)
+    }
+
+    fn draw(&self, latest: &[Run]) -> anyhow::Result<()> {
+        if let Some((picture, history)) = self.plot.as_ref().zip(self.plotted()) {
+            write(picture, bench::plot(&History::load(history)?))?;
+        }
+        if let Some(path) = &self.export {
+            let entries: Vec<_> = latest.iter().flat_map(Run::for_github).collect();
+            write(path, serde_json::to_string_pretty(&entries)? + "\n")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Results {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (target, setting) =
+            (self.target.as_deref().unwrap_or("criterion"), self.setting.as_deref().unwrap_or("cargo bench"));
+        writeln!(f, "{target} ({setting}) at {}, on {}\n", self.commit, self.machine)?;
+        let width = self.workloads.iter().map(|line| line.name.len()).fold("workload".len(), usize::max);
+        write!(f, "{:width$} {:>9} {:>9} {:>9} {:>9}", "workload", "frame", "p50", "p90", "p99")?;
+        self.against
+            .as_ref()
+            .map(|name| write!(f, " {:>9}  times as fast as {name} (95% interval)", "theirs"))
+            .transpose()?;
+        for line in &self.workloads {
+            write!(f, "\n{:width$} {line}", line.name)?;
+        }
+        writeln!(f)
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:>9}", duration(self.frame_ns.value))?;
+        for time in self.target.iter().flat_map(|timing| [timing.p50_ns, timing.p90_ns, timing.p99_ns]) {
+            write!(f, " {:>9}", duration(time))?;
+        }
+        if let (Some(against), Some(ratio), Some([low, high])) = (&self.against, self.ratio, self.ratio_interval) {
+            write!(f, " {:>9}  {ratio:.2} ({low:.2} to {high:.2})", duration(against.frame_ns.value))?;
+        }
+        if let Some(Baseline { commit, frame_ns }) = &self.baseline {
+            write!(f, "  {:+.1}% since {commit}", (self.frame_ns.value / frame_ns.value - 1.0) * 100.0)?;
+        }
+        let red = anstyle::AnsiColor::Red.on_default().bold();
+        if self.regression { write!(f, "  {red}regression{red:#}") } else { Ok(()) }
+    }
 }
