@@ -64,7 +64,11 @@ impl Emulator {
                 _ => (Engine::new(Cpu::new()), Backend::Cpu),
             },
         };
-        Ok(Self { runtime: Runtime::new(hardware, engine), backend })
+        Ok(Self::on(hardware, engine, backend))
+    }
+
+    pub(crate) fn on(hardware: Hardware, engine: Engine, backend: Backend) -> Self {
+        Self { runtime: Runtime::new(hardware, engine), backend }
     }
 
     /// Starts a fresh world on the same back end, with other hardware if given. Host windows are detached.

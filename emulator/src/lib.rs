@@ -43,6 +43,8 @@ mod emulator;
 pub mod engine;
 mod readings;
 mod runtime;
+#[cfg(test)]
+mod tests;
 
 pub use emulator::{Backend, Emulator, Error};
 pub use engine::HostWindow;
