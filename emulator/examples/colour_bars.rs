@@ -67,7 +67,11 @@ impl Player {
         let create = Method::CreateDevice { adapter: 0, device_type, focus: WINDOW, behavior, params: parameters() };
         self.call(DIRECT3D, Handle::NULL, Method::Direct3DCreate9Ex { sdk_version: SDK_VERSION })?;
         self.call(DEVICE, DIRECT3D, create)?;
-        self.call(VIDEO, DEVICE, Method::CreateOffscreenPlainSurface { shape: SHAPE, pool: Pool::DEFAULT, shared: false })
+        self.call(
+            VIDEO,
+            DEVICE,
+            Method::CreateOffscreenPlainSurface { shape: SHAPE, pool: Pool::DEFAULT, shared: false },
+        )
     }
 
     fn decode(&mut self) -> Result {
@@ -91,7 +95,11 @@ impl Player {
         self.decode()?;
         self.call(BACK_BUFFER, DEVICE, Method::GetBackBuffer { chain: 0, index: 0, stereo: 0 })?;
         let (source, dest, filter) = (VIDEO, BACK_BUFFER, Filter::LINEAR);
-        self.call(Handle::NULL, DEVICE, Method::StretchRect { source, source_rect: None, dest, dest_rect: None, filter })?;
+        self.call(
+            Handle::NULL,
+            DEVICE,
+            Method::StretchRect { source, source_rect: None, dest, dest_rect: None, filter },
+        )?;
         self.call(Handle::NULL, BACK_BUFFER, Method::Release)?;
 
         let present = Call::new(DEVICE, Method::PresentEx { args: PresentArgs::default() });

@@ -171,6 +171,11 @@ impl Emulator {
         self.runtime.let_go(resource);
     }
 
+    /// The bytes of [`Hardware::memory`] that resources take now.
+    pub fn memory_in_use(&self) -> u64 {
+        self.runtime.memory_in_use()
+    }
+
     /// A texture's `GetLevelCount`.
     pub fn level_count(&self, texture: Handle) -> Option<u32> {
         self.runtime.level_count(texture)

@@ -1,8 +1,8 @@
 //! What a Direct3D object says of the hardware.
 
 use flipcheck_api::{
-    DeviceType, DisplayMode, Format, HResult, Method, MultiSample, Output, ResourceType, SDK_VERSION, Sampling,
-    ScanLineOrdering, System, Usage,
+    DeviceType, DisplayMode, Format, HResult, Hardware, Method, MultiSample, Output, ResourceType, SDK_VERSION,
+    Sampling, ScanLineOrdering, System, Usage,
 };
 
 use super::Runtime;
@@ -20,6 +20,22 @@ const SDK_VERSION_9B: u32 = 31;
 /// A mode as a `D3DDISPLAYMODE` holds it.
 fn without_ordering(mode: DisplayMode) -> DisplayMode {
     DisplayMode { ordering: ScanLineOrdering::UNKNOWN, ..mode }
+}
+
+/// The widest and highest surface on any hardware.
+const MAX_EXTENT: u32 = 65536;
+
+/// The hardware, less what it claims and no hardware can have.
+pub(super) fn feasible(mut hardware: Hardware) -> Hardware {
+    let is_colour = |format: &Format| Format::BACK_BUFFERS.contains(format) || format.is_yuv();
+    hardware.render_formats.retain(|format| Format::BACK_BUFFERS.contains(format));
+    hardware.plain_formats.retain(is_colour);
+    hardware.depth_formats.retain(Format::is_depth);
+    hardware.conversions.retain(|(source, target)| is_colour(source) && Format::BACK_BUFFERS.contains(target));
+    hardware.overlay.iter_mut().for_each(|overlay| overlay.formats.retain(is_colour));
+    hardware.render_targets = hardware.render_targets.clamp(1, 4);
+    hardware.max_extent = hardware.max_extent.min(MAX_EXTENT);
+    hardware
 }
 
 impl Runtime {

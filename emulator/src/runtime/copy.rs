@@ -76,8 +76,7 @@ impl Runtime {
         require(takes, "the destination must be a render target, or plain and fed unstretched from a plain surface")?;
         require(self.converts(read.desc.format, written.desc.format), "the hardware does not convert those formats")?;
         if written.desc.format.is_yuv() {
-            let same = read.desc.format == written.desc.format && !stretches;
-            require(same, "a YUV surface takes only an unstretched copy of its own format")?;
+            forbid(stretches, "a YUV surface takes only an unstretched copy")?;
             require_whole_blocks(read, from).and(require_whole_blocks(written, to))?;
         }
         Ok(())

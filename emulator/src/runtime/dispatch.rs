@@ -1,6 +1,6 @@
 //! Which object takes which method.
 
-use flipcheck_api::{Call, HResult, Handle, Method as M, Output, PresentExFlags, SurfaceShape};
+use flipcheck_api::{Call, DeviceType, HResult, Handle, Method as M, Output, PresentExFlags, SurfaceShape};
 
 use super::answer::{Answer, Refusal, Result, invalid, require, require_or};
 use super::objects::{ChainId, DeviceId, Object, ResourceId, SurfaceId};
@@ -213,6 +213,7 @@ impl Runtime {
                 self.with_parameters(params, |runtime, params| runtime.reset(id, params, mode.into()))?.1.into()
             }
             M::SetDialogBoxMode { enable } => self.set_dialog_box_mode(id, enable)?.into(),
+            M::GetDeviceCaps { .. } => self.caps(self.devices[id].adapter, DeviceType::HAL)?.into(),
             M::GetNumberOfSwapChains => 1.into(),
             M::GetFrontBufferData { chain, .. }
             | M::GetDisplayMode { chain }

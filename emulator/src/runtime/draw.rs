@@ -79,8 +79,8 @@ fn bound(surface: Option<SurfaceId>) -> Result<Object> {
 
 impl Runtime {
     fn target_slot(&self, index: u32) -> Result<usize> {
-        let slots = self.hardware.render_targets.clamp(1, 4);
-        require(index < slots, "the hardware has no render target of that number").map(|()| index as usize)
+        require(index < self.hardware.render_targets, "the hardware has no render target of that number")
+            .map(|()| index as usize)
     }
 
     fn optional_surface(&self, device: DeviceId, handle: Handle) -> Result<Option<SurfaceId>> {

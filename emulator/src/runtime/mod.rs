@@ -76,6 +76,7 @@ struct Aftermath {
 
 impl Runtime {
     pub(crate) fn new(hardware: Hardware, engine: Engine) -> Self {
+        let hardware = adapter::feasible(hardware);
         Self {
             gpu: Gpu::new(engine),
             desktop: Desktop::new(&hardware),
@@ -94,7 +95,7 @@ impl Runtime {
 
     pub(crate) fn restart(&mut self, hardware: Option<&Hardware>) {
         if let Some(hardware) = hardware.filter(|&hardware| *hardware != self.hardware) {
-            self.hardware.clone_from(hardware);
+            self.hardware = adapter::feasible(hardware.clone());
         }
         self.gpu.clear();
         (self.desktop, self.clock) = (Desktop::new(&self.hardware), Clock::new(&self.hardware));
@@ -162,6 +163,10 @@ impl Runtime {
 
     pub(crate) fn hardware(&self) -> &Hardware {
         &self.hardware
+    }
+
+    pub(crate) fn memory_in_use(&self) -> u64 {
+        self.memory
     }
 
     pub(crate) fn describe(&self) -> String {

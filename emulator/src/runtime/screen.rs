@@ -1,9 +1,12 @@
 //! What windows and monitors show, and the looks at it.
 
-use flipcheck_api::{Color, Format, Handle, Output, Point, Pool, PresentFlags, Probe, Rect, WindowId};
+use flipcheck_api::{
+    Color, Format, HResult, Handle, MAX_WINDOW_EXTENT, Output, Point, Pool, PresentFlags, Probe, Rect, WindowId,
+};
 
 use super::Runtime;
-use super::answer::{Result, require};
+use super::answer::{Result, require, require_or};
+use super::desktop::{Desktop, Monitor};
 use super::events::{NO_MONITOR, NO_WINDOW, impossible};
 use super::objects::{DeviceId, Object};
 use super::queue::Content;
@@ -18,6 +21,12 @@ enum Viewer {
     User,
     /// A program, which sees none of them.
     Capture,
+}
+
+fn visible_monitor(desktop: &Desktop, adapter: u32) -> Result<&Monitor> {
+    let monitor = desktop.monitors.get(adapter as usize).ok_or(NO_MONITOR)?;
+    let fits = monitor.mode.width.max(monitor.mode.height) <= MAX_WINDOW_EXTENT;
+    require_or(HResult::E_OUTOFMEMORY, fits, "the monitor is too large to look at").map(|()| monitor)
 }
 
 impl Runtime {
@@ -121,7 +130,7 @@ impl Runtime {
 
     /// A new surface with a monitor's upright picture.
     fn upright(&mut self, adapter: u32, viewer: Viewer) -> Result<engine::Surface> {
-        let monitor = self.desktop.monitors.get(adapter as usize).ok_or(NO_MONITOR)?;
+        let monitor = visible_monitor(&self.desktop, adapter)?;
         let (bounds, whole) = (monitor.bounds(), monitor.bounds().size().rect());
         let target = self.gpu.engine.create(Format::X8R8G8B8, bounds.size());
         self.gpu.fill(target, whole, BLACK);
@@ -154,7 +163,7 @@ impl Runtime {
 
     /// A new surface with what a monitor's panel receives.
     fn panel(&mut self, adapter: u32) -> Result<engine::Surface> {
-        let monitor = self.desktop.monitors.get(adapter as usize).ok_or(NO_MONITOR)?;
+        let monitor = visible_monitor(&self.desktop, adapter)?;
         let (size, turns) = (monitor.mode.size(), monitor.turns());
         let panel = self.gpu.engine.create(Format::X8R8G8B8, size);
         if monitor.owner.is_some() {
