@@ -40,6 +40,11 @@ pub(super) struct Sink {
 }
 
 impl ReportOptions {
+    /// Text or JSON on standard output, and no file.
+    pub(super) fn plain(json: bool) -> Self {
+        Self { json, ..Self::default() }
+    }
+
     /// Reads the baseline, and refuses an output that cannot be written or is one of `inputs`.
     pub(super) fn prepare(&self, inputs: &[&Path]) -> anyhow::Result<Sink> {
         let taken = inputs.iter().map(PathBuf::from).collect();

@@ -2,15 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
-use flipcheck::play::Played;
+use flipcheck::play::{Played, Stage, Timeline};
 use flipcheck::report::picture::Picture;
 use flipcheck::report::{Report, counted};
 use flipcheck::script::Script;
-use flipcheck::target::Target;
+use flipcheck::target::{EmulatorTarget, Target};
 
 use super::options::{JudgeOptions, TargetOption};
 use super::output::{ReportOptions, check_output, progress, write};
@@ -34,6 +36,12 @@ pub(super) struct Args {
     /// Save each picture that a window shows, as DIR/SCRIPT-WINDOW-0001.png
     #[arg(long, value_name = "DIR")]
     frames: Option<PathBuf>,
+    /// Write the calls, the present queue, the blanks and the frames, for ui.perfetto.dev (emulator only)
+    #[arg(long, value_name = "FILE")]
+    timeline: Option<PathBuf>,
+    /// Show the script's windows on the desktop; on a terminal, until one is closed (emulator only)
+    #[arg(long)]
+    window: bool,
     #[command(flatten)]
     judge: JudgeOptions,
     #[command(flatten)]
@@ -41,25 +49,41 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if (args.window || args.timeline.is_some()) && !args.target.spec().is_emulator() {
+        bail!("--window and --timeline need the emulator's virtual time: use --target cpu or vulkan");
+    }
     let sources = args.scripts.iter().map(|path| load(path)).collect::<anyhow::Result<Vec<_>>>()?;
     let inputs: Vec<_> = args.scripts.iter().map(PathBuf::as_path).collect();
-    let sink = args.report.prepare(&inputs)?;
+    let (mut sink, readings) = (args.report.prepare(&inputs)?, args.judge.readings()?);
+    let mut timeline = args.timeline.as_ref().map(|path| sink.claim(path).map(|()| Timeline::default())).transpose()?;
     let mut album = args.frames.as_deref().map(|folder| Album::new(folder, &inputs)).transpose()?;
-    let mut session = Session::new(args.target.open()?, args.judge.readings()?, &sink.baseline);
+    let mut stage = args.window.then(Stage::open).transpose()?;
+    let mut session = Session::new(args.target.open()?, readings, &sink.baseline);
     let mut report = Report::new("run");
 
     let bar = progress(sources.iter().map(|source| source.script.steps.len() as u64).sum());
-    for source in &sources {
-        bar.set_message(source.name.clone());
-        let played = session.play(&source.script, &mut |_, _, _| bar.inc(1))?;
-        album.as_mut().map(|album| album.save(source, &played, &mut *session.target)).transpose()?;
+    for source @ Source { name, script, .. } in &sources {
+        bar.set_message(name.clone());
+        let played = session.play(script, &mut |_, _, _| bar.inc(1))?;
+        let target = &mut *session.target;
+        album.as_mut().map(|album| album.save(source, &played, target)).transpose()?;
+        timeline.as_mut().map(|timeline| timeline.add(name, (script, &played), target, readings)).transpose()?;
+        stage.as_mut().map(|stage| show(stage, &played.slow_motion(script), target.name())).transpose()?;
         session.record(source, played, &mut report);
     }
     drop(bar);
-    report
-        .summary
-        .extend(album.map(|album| format!("wrote {} to {}", counted(album.saved, "frame"), album.folder.display())));
+    args.timeline.zip(timeline).map(|(path, timeline)| write(&path, timeline.json())).transpose()?;
+    let saved = |album: Album| format!("wrote {} to {}", counted(album.saved, "frame"), album.folder.display());
+    report.summary.extend(album.map(saved));
     sink.finish(report)
+}
+
+fn show(stage: &mut Stage, script: &Script, back_end: &str) -> anyhow::Result<()> {
+    let mut emulator = EmulatorTarget::open(&back_end.parse().map_err(anyhow::Error::msg)?)?;
+    stage.show(script, &mut emulator)?;
+    // Nobody is there to close the window of a batch job.
+    stage.wait((!std::io::stdin().is_terminal()).then_some(Duration::from_secs(1)));
+    Ok(())
 }
 
 fn load(path: &Path) -> anyhow::Result<Source> {

@@ -6,6 +6,7 @@ use anyhow::{Context, bail};
 use flipcheck::finding::Party;
 use flipcheck::report::Report;
 use flipcheck::script::nearest;
+use flipcheck::suite::scripts;
 
 use flipcheck::target::TargetSpec;
 
@@ -70,10 +71,6 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     drop(bar);
     sink.finish(report)
-}
-
-fn scripts() -> impl Iterator<Item = (&'static str, &'static str)> {
-    std::iter::empty()
 }
 
 fn chosen(filter: &[String]) -> anyhow::Result<Vec<Source>> {

@@ -12,9 +12,13 @@
 mod expect;
 mod pixels;
 mod replay;
+mod stage;
+mod timeline;
 
 use flipcheck_api::{Input, Reply};
 use flipcheck_model::{Question, Readings, RuleSet};
+pub use stage::Stage;
+pub use timeline::Timeline;
 
 use crate::finding::{Finding, Ground, Party};
 use crate::oracle::Oracle;

@@ -7,16 +7,18 @@ use std::collections::BTreeMap;
 use flipcheck_api::{Event, Image, Input, Output, Probe, Reply, WindowId};
 
 use super::Played;
-use crate::script::Script;
+use crate::script::{Expectation, Script, Step};
 use crate::target::{Response, Target, TargetError};
 
 impl Played {
-    /// The inputs that were answered, with each `settle` spelled out blank by blank so that no frame passes unseen.
-    pub fn slow_motion<'a>(&'a self, script: &'a Script) -> impl Iterator<Item = &'a Input> {
-        script.inputs().zip(&self.blanks).flat_map(|(input, &blanks)| {
-            let early = if *input == Input::Event(Event::Settle) { blanks.saturating_sub(1) } else { 0 };
-            std::iter::repeat_n(&Input::Event(Event::VBlank), early as usize).chain([input])
-        })
+    /// The steps that were answered, with each `settle` spelled out blank by blank so that no frame passes unseen.
+    pub fn slow_motion(&self, script: &Script) -> Script {
+        let steps = script.steps.iter().zip(&self.blanks).flat_map(|(step, &blanks)| {
+            let bare = |input| Step { line: step.line, input, expectation: Expectation::default() };
+            let early = if step.input == Input::Event(Event::Settle) { blanks.saturating_sub(1) } else { 0 };
+            std::iter::repeat_n(bare(Input::Event(Event::VBlank)), early as usize).chain([bare(step.input.clone())])
+        });
+        Script { steps: steps.collect(), hardware: script.hardware.clone(), names: script.names.clone(), ..Script::default() }
     }
 
     /// Gives `show` each picture that a window takes on, the last frames queued included. Unpainted windows give none.
@@ -31,7 +33,7 @@ impl Played {
         }
         target.restart(script.hardware.as_ref())?;
         let mut shown = BTreeMap::new();
-        for input in self.slow_motion(script).chain([&Input::Event(Event::Settle)]) {
+        for input in self.slow_motion(script).inputs().chain([&Input::Event(Event::Settle)]) {
             let Response::Reply(reply) = target.apply(input)? else { break };
             match *input {
                 Input::Event(Event::CreateWindow { window, .. } | Event::ResizeWindow { window, .. }) => {

@@ -113,7 +113,7 @@ impl Group {
         };
         let units = if related.len() == 1 { unit.to_owned() } else { format!("{unit}s") };
         let facts = [
-            ("at", Some(place + &repeats)),
+            ("at", (self.entry.file.is_some() || *call > 0).then(|| place + &repeats)),
             ("step", self.step.clone()),
             ("related", listed(related).map(|related| format!("{units} {related}"))),
             ("also in", listed(&self.also)),

@@ -1,6 +1,6 @@
 //! Reads a script, statement by statement.
 
-use flipcheck_api::{Call, Input, Method, Output, Probe};
+use flipcheck_api::{Call, Handle, Input, Method, Output, Probe};
 use flipcheck_model::{Question, Rule};
 
 use super::arguments::{bind, means};
@@ -12,7 +12,7 @@ use super::read_expectation::{is_definedness, read_arrow, read_comparison, read_
 use super::read_value::number;
 use super::scope::{Kind, Scope, is_numeric};
 use super::syntax::{Cursor, Expr, Form, Item};
-use super::{Expectation, OutputCheck, Script, ScriptError, Step, VERSION};
+use super::{Expectation, OutputCheck, ResultCheck, Script, ScriptError, Step, VERSION};
 
 /// The statements that describe the script, and come before its steps.
 const HEADINGS: [&str; 4] = ["flip", "assume", "hardware", "monitor"];
@@ -61,6 +61,16 @@ pub fn parse_creation(text: &str) -> Result<Method, ScriptError> {
         bind(&items, &mut Scope::open(), |visitor| method.fields(visitor)).map(|()| method)
     };
     read().map_err(|fault| ScriptError::new(text, fault))
+}
+
+/// The call that compares two pointers. One is NULL exactly when it cannot be compared with itself.
+fn identity_check(this: Handle, same: bool, other: Handle) -> (Call, Expectation) {
+    if this == Handle::NULL || other == Handle::NULL {
+        let (other, result) = (this.max(other), Some(if same { ResultCheck::Fails } else { ResultCheck::Succeeds }));
+        return (Call::new(other, Method::IsSame { other }), Expectation { result, ..Expectation::default() });
+    }
+    let outputs = vec![OutputCheck { field: "Same", any_of: vec![Output::Same { same }] }];
+    (Call::new(this, Method::IsSame { other }), Expectation { outputs, ..Expectation::default() })
 }
 
 fn title(source: &str) -> String {
@@ -209,11 +219,8 @@ impl<'s> Parser<'s> {
         }
         if let Some((this, same, other)) = self.identity() {
             let (this, other) = (self.scope.object(&this)?, self.scope.object(&other)?);
-            let outputs = vec![OutputCheck { field: "Same", any_of: vec![Output::Same { same }] }];
-            self.push(
-                Input::Call(Call::new(this, Method::IsSame { other })),
-                Expectation { outputs, ..Default::default() },
-            );
+            let (call, expectation) = identity_check(this, same, other);
+            self.push(Input::Call(call), expectation);
             return Ok(());
         }
         let input = Input::Probe(self.subject()?);

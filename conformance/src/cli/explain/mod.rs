@@ -1,14 +1,18 @@
 //! `flipcheck explain`.
 
 mod lookup;
+mod parameters;
 mod reference;
 mod views;
 
 use std::process::ExitCode;
 
+use clap::ValueEnum;
+use flipcheck::model::Runtime;
+
 use self::views::Answer;
 use super::options::JudgeOptions;
-use super::output::{print, print_json};
+use super::output::{ReportOptions, print, print_json};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,6 +30,9 @@ pub(super) struct Args {
     /// A name, a result code, or present parameters as Name=value pairs [default: list the rules and questions]
     #[arg(value_name = "THING", allow_negative_numbers = true)]
     thing: Vec<String>,
+    /// Judge present parameters for one runtime [default: both]
+    #[arg(long, ignore_case = true)]
+    runtime: Option<Generation>,
     /// Print one JSON object instead of text
     #[arg(long)]
     json: bool,
@@ -36,11 +43,27 @@ pub(super) struct Args {
     judge: JudgeOptions,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Generation {
+    #[value(name = "9")]
+    Nine,
+    #[value(name = "9ex")]
+    Ex,
+}
+
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (thing, readings) = (args.thing.join(" "), args.judge.readings()?);
     if args.markdown {
         print(reference::Reference)?;
         return Ok(ExitCode::SUCCESS);
+    }
+    if thing.contains('=') {
+        let runtimes: &[_] = match args.runtime {
+            Some(Generation::Nine) => &[Runtime::Nine],
+            Some(Generation::Ex) => &[Runtime::Ex],
+            None => &[Runtime::Nine, Runtime::Ex],
+        };
+        return ReportOptions::plain(args.json).prepare(&[])?.finish(parameters::judge(&thing, runtimes, &readings)?);
     }
     let answer = if args.thing.is_empty() { Answer::everything(&readings) } else { lookup::look_up(&thing, &readings)? };
     match (args.json, args.thing.is_empty()) {
