@@ -66,7 +66,8 @@ impl Stage {
             Event::ResizeWindow { window, size } => {
                 let _ = self.windows[&window].request_inner_size(PhysicalSize::new(size.width.max(1), size.height.max(1)));
             }
-            Event::MinimizeWindow { window } | Event::DestroyWindow { window } => self.windows[&window].set_visible(false),
+            Event::MinimizeWindow { window } => self.windows[&window].set_visible(false),
+Event::DestroyWindow { window } => self.windows.remove(&window).iter().for_each(|host| host.set_visible(false)),
             Event::RestoreWindow { window } => self.windows[&window].set_visible(true),
             _ => {}
         }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
+use flipcheck_model::Rule;
 
 use super::{Group, Report, Section, Standing, counted};
 use crate::finding::{Finding, Ground, Party};
@@ -97,7 +98,7 @@ impl Display for Group {
 impl Group {
     /// Where it happened, who is at fault and how that is known, each under a label.
     pub(super) fn facts(&self) -> Vec<(&'static str, String)> {
-        let Finding { rule, party, evidence, call, related, count, question, .. } = &self.entry.finding;
+        let Finding { rule, party, evidence, call, related, count, question, message, .. } = &self.entry.finding;
         let in_script = self.step.is_some() || self.entry.script.is_some();
         let unit = if in_script { "line" } else { "call" };
         let place = match &self.entry.file {
@@ -118,7 +119,7 @@ impl Group {
             ("related", listed(related).map(|related| format!("{units} {related}"))),
             ("also in", listed(&self.also)),
             ("fault", Some(fault)),
-            ("rule", rule.rule().map(|rule| rule.statement().to_owned())),
+            ("rule", rule.rule().map(Rule::statement).filter(|said| !message.contains(said)).map(str::to_owned)),
             ("evidence", rule.rule().map(|rule| format!("{evidence}: {}", rule.source()))),
             ("question", question.map(|question| format!("{question}: {}", question.text()))),
         ];

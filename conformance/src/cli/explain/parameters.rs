@@ -38,7 +38,7 @@ pub(super) fn judge(text: &str, runtimes: &[Runtime], readings: &Readings) -> an
         }
     }
     for (finding, methods) in broken {
-        let message = format!("these parameters break this rule in {}", methods.join(" and "));
+        let message = format!("{}: {}", methods.join(" and "), finding.rule.rule().map_or("", Rule::statement));
         report.add("model", Entry { finding: Finding { message, ..finding }, file: None, script: None });
     }
     Ok(report)
