@@ -15,7 +15,7 @@ mod replay;
 mod stage;
 mod timeline;
 
-use flipcheck_api::{Input, Reply};
+use flipcheck_api::{Event, Input, Reply, Timing};
 use flipcheck_model::{Question, Readings, RuleSet};
 pub use stage::Stage;
 pub use timeline::Timeline;
@@ -40,7 +40,7 @@ pub struct Played {
     pub calls: u64,
     /// The steps that the oracle could not judge.
     pub unjudged: u64,
-    /// For each step that was answered, the vertical blanks that it blocked for.
+    /// For each step that was played, the vertical blanks that it blocked for.
     pub blanks: Vec<u32>,
 }
 
@@ -106,24 +106,45 @@ struct Player<'a> {
 
 impl Player<'_> {
     fn play(&mut self, watch: &mut dyn FnMut(&Step, &Reply, &Oracle)) -> Result<End, TargetError> {
+        let mut unseen = None;
         for step in &self.script.steps {
-            let fatal = match self.target.apply(&step.input)? {
+            let end = match self.target.apply(&step.input)? {
                 Response::Reply(reply) => {
                     let end = self.judge(step, &reply);
                     watch(step, &reply, &self.oracle);
-                    match end {
-                        Some(end) => return Ok(end),
-                        None => continue,
-                    }
+                    end
                 }
-                Response::Unsupported(why) => return Ok(End::Unsupported(format!("line {}: {why}", step.line))),
-                Response::Crashed(how) => Finding::crash(step.line, &step.input, &how),
-                Response::Hung => Finding::hang(step.line, &step.input),
+                Response::Unsupported(why) => {
+                    self.blanks.push(0);
+                    let end = unseen.get_or_insert(End::Unsupported(format!("line {}: {why}", step.line)));
+                    // A look changes nothing, so the steps after it still mean what they say.
+                    (!matches!(step.input, Input::Probe(_))).then(|| end.clone())
+                }
+                other => self.death(step, &other),
             };
-            self.findings.push(fatal);
-            return Ok(End::Diverged);
+            if let Some(end) = end {
+                return Ok(end);
+            }
         }
-        Ok(End::Finished)
+        Ok(self.drain()?.or(unseen).unwrap_or(End::Finished))
+    }
+
+    /// A real runtime works on after a call returns, so the last one may yet kill it.
+    fn drain(&mut self) -> Result<Option<End>, TargetError> {
+        let Some(last) = self.script.steps.last().filter(|_| self.target.hardware().timing == Timing::Live) else {
+            return Ok(None);
+        };
+        let response = self.target.apply(&Input::Event(Event::Settle))?;
+        Ok(self.death(last, &response))
+    }
+
+    fn death(&mut self, step: &Step, response: &Response) -> Option<End> {
+        self.findings.push(match response {
+            Response::Crashed(how) => Finding::crash(step.line, &step.input, how),
+            Response::Hung => Finding::hang(step.line, &step.input),
+            Response::Reply(_) | Response::Unsupported(_) => return None,
+        });
+        Some(End::Diverged)
     }
 
     /// Judges one reply, and says if the script ends with it.
@@ -147,3 +168,6 @@ impl Player<'_> {
         None
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -34,7 +34,11 @@ impl Played {
         target.restart(script.hardware.as_ref())?;
         let mut shown = BTreeMap::new();
         for input in self.slow_motion(script).inputs().chain([&Input::Event(Event::Settle)]) {
-            let Response::Reply(reply) = target.apply(input)? else { break };
+            let reply = match target.apply(input)? {
+                Response::Reply(reply) => reply,
+                Response::Unsupported(_) => continue,
+                Response::Crashed(_) | Response::Hung => break,
+            };
             match *input {
                 Input::Event(Event::CreateWindow { window, .. } | Event::ResizeWindow { window, .. }) => {
                     shown.insert(window, look(target, window)?);

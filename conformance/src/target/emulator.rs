@@ -1,5 +1,7 @@
 //! The emulator as a target.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use flipcheck_api::{Hardware, Input};
 use flipcheck_emulator::{Backend, Emulator, READINGS};
 
@@ -59,7 +61,9 @@ impl Target for EmulatorTarget {
     }
 
     fn apply(&mut self, input: &Input) -> Result<Response, TargetError> {
-        Ok(Response::Reply(self.emulator.apply(input)))
+        // A restart replaces whatever state the panic left half changed.
+        let replied = catch_unwind(AssertUnwindSafe(|| self.emulator.apply(input)));
+        Ok(replied.map_or_else(|_| Response::Crashed("the emulator panicked".to_owned()), Response::Reply))
     }
 
     fn refusal(&self) -> Option<&str> {
