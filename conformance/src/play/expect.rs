@@ -129,7 +129,7 @@ impl Seen<'_> {
             return None;
         };
         let word = |undefined| if undefined { "undefined" } else { "defined" };
-        let found = self.oracle.is_judging().then_some(false);
+        let found = self.oracle.is_undefined(surface);
         let is = found.map_or("no live surface", word);
         (found != Some(expected))
             .then(|| format!("`{}` is {is}; the script expects it to be {}", names.object(surface), word(expected)))

@@ -18,7 +18,12 @@ impl Played {
             let early = if step.input == Input::Event(Event::Settle) { blanks.saturating_sub(1) } else { 0 };
             std::iter::repeat_n(bare(Input::Event(Event::VBlank)), early as usize).chain([bare(step.input.clone())])
         });
-        Script { steps: steps.collect(), hardware: script.hardware.clone(), names: script.names.clone(), ..Script::default() }
+        Script {
+            steps: steps.collect(),
+            hardware: script.hardware.clone(),
+            names: script.names.clone(),
+            ..Script::default()
+        }
     }
 
     /// Gives `show` each picture that a window takes on, the last frames queued included. Unpainted windows give none.

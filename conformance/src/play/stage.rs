@@ -49,7 +49,9 @@ impl Stage {
     pub fn wait(&mut self, time: Option<Duration>) {
         let start = Instant::now();
         while !self.is_closed && !self.windows.is_empty() {
-            let Some(left) = time.map_or(Some(Duration::from_secs(1)), |time| time.checked_sub(start.elapsed())) else { break };
+            let Some(left) = time.map_or(Some(Duration::from_secs(1)), |time| time.checked_sub(start.elapsed())) else {
+                break;
+            };
             self.is_closed = self.desktop.pump(left).iter().any(|(_, event)| *event == WindowEvent::CloseRequested);
         }
     }
@@ -62,12 +64,17 @@ impl Stage {
                 target.emulator().attach(window, host.clone())?;
                 self.windows.insert(window, host);
             }
-            Event::MoveWindow { window, to } => self.windows[&window].set_outer_position(PhysicalPosition::new(to.x, to.y)),
+            Event::MoveWindow { window, to } => {
+                self.windows[&window].set_outer_position(PhysicalPosition::new(to.x, to.y))
+            }
             Event::ResizeWindow { window, size } => {
-                let _ = self.windows[&window].request_inner_size(PhysicalSize::new(size.width.max(1), size.height.max(1)));
+                let _ =
+                    self.windows[&window].request_inner_size(PhysicalSize::new(size.width.max(1), size.height.max(1)));
             }
             Event::MinimizeWindow { window } => self.windows[&window].set_visible(false),
-Event::DestroyWindow { window } => self.windows.remove(&window).iter().for_each(|host| host.set_visible(false)),
+            Event::DestroyWindow { window } => {
+                self.windows.remove(&window).iter().for_each(|host| host.set_visible(false))
+            }
             Event::RestoreWindow { window } => self.windows[&window].set_visible(true),
             _ => {}
         }

@@ -49,7 +49,10 @@ fn a_crash_or_a_hang_is_a_finding_that_ends_the_script() {
 fn unsupported_is_never_a_pass_and_only_a_look_is_passed_over() {
     let cannot = || Response::Unsupported("no".into());
     assert_eq!(played(SCRIPT, "CreateWindow", cannot()), (End::Unsupported("line 1: no".into()), vec![]));
-    assert_eq!(played(SCRIPT, "Window", cannot()), (End::Unsupported("line 4: no".into()), vec![(Ground::Expectation, 5)]));
+    assert_eq!(
+        played(SCRIPT, "Window", cannot()),
+        (End::Unsupported("line 4: no".into()), vec![(Ground::Expectation, 5)])
+    );
     assert!(matches!(played(&format!("hardware system=Vista\n{SCRIPT}"), "", cannot()).0, End::Unsupported(_)));
 }
 

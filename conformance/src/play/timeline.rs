@@ -52,8 +52,12 @@ impl Timeline {
         })?;
         self.scripts += 1;
         let rate = target.hardware().monitors.first().map_or(60, |monitor| monitor.desktop.refresh_hz.max(1));
-        let mut sheet =
-            Sheet { events: &mut self.events, pid: self.scripts, period: 1e6 / f64::from(rate), chains: BTreeMap::new() };
+        let mut sheet = Sheet {
+            events: &mut self.events,
+            pid: self.scripts,
+            period: 1e6 / f64::from(rate),
+            chains: BTreeMap::new(),
+        };
         sheet.draw(name, &moments);
         Ok(())
     }

@@ -97,7 +97,8 @@ impl<'a> Printer<'a> {
         let text = match (&step.input, &step.expectation, checks.len()) {
             (Input::Call(Call { this, method: Method::IsSame { other }, .. }), Expectation { outputs, .. }, 1)
                 if let [OutputCheck { any_of, .. }] = &outputs[..]
-                    && let [Output::Same { same }] = any_of[..] && ![this, other].contains(&&Handle::NULL) =>
+                    && let [Output::Same { same }] = any_of[..]
+                    && ![this, other].contains(&&Handle::NULL) =>
             {
                 let (this, other) = (self.name(Name::Object(*this)), self.name(Name::Object(*other)));
                 return format!("expect {this} {} {other}", if same { "==" } else { "!=" });

@@ -31,9 +31,15 @@ fn fences(kinds: &[&str]) -> Vec<Fence> {
     for page in pages.filter(|page| page.is_file() && page.extension().is_some_and(|kind| kind == "md")) {
         let text = fs::read_to_string(&page).unwrap();
         let mut lines = text.lines().zip(1..);
-        while let Some((kind, number)) = lines.find_map(|(line, number)| Some((line.trim().strip_prefix("```")?, number))) {
+        while let Some((kind, number)) =
+            lines.find_map(|(line, number)| Some((line.trim().strip_prefix("```")?, number)))
+        {
             let body = lines.by_ref().take_while(|(line, _)| line.trim() != "```").flat_map(|(line, _)| [line, "\n"]);
-            fences.push(Fence { place: format!("{}:{number}", page.display()), kind: kind.to_owned(), body: body.collect() });
+            fences.push(Fence {
+                place: format!("{}:{number}", page.display()),
+                kind: kind.to_owned(),
+                body: body.collect(),
+            });
         }
     }
     fences.retain(|fence| kinds.contains(&fence.kind.as_str()));
@@ -46,7 +52,11 @@ fn arguments(line: &str) -> Option<Vec<&str>> {
     let rest = ["flipcheck ", "cargo run --release -- "].iter().find_map(|start| line.trim().strip_prefix(start))?;
     let rest = [" #", " >", " | ", " &&", " \\"].iter().fold(rest, |rest, end| rest.split(end).next().unwrap());
     let pieces = rest.split(['\'', '"']).zip([false, true].into_iter().cycle());
-    Some(pieces.flat_map(|(piece, quoted)| if quoted { vec![piece] } else { piece.split_whitespace().collect() }).collect())
+    Some(
+        pieces
+            .flat_map(|(piece, quoted)| if quoted { vec![piece] } else { piece.split_whitespace().collect() })
+            .collect(),
+    )
 }
 
 /// A scratch folder with the files that examples name: the samples at its top, and some of the repository in place.
@@ -87,7 +97,9 @@ fn commands_print_what_is_shown() {
             let printed = ran.stdout + &ran.stderr;
             assert!(matches!(ran.status, 0 | 1), "{place}: {command}\n{printed}");
             for line in shown.lines() {
-                let holds = |own: &str| line.trim().split("...").try_fold(own, |rest, part| Some(rest.split_once(part.trim())?.1)).is_some();
+                let holds = |own: &str| {
+                    line.trim().split("...").try_fold(own, |rest, part| Some(rest.split_once(part.trim())?.1)).is_some()
+                };
                 assert!(printed.lines().any(holds), "{place}: `{command}` does not print\n{line}\nbut\n{printed}");
             }
         }
@@ -109,7 +121,8 @@ fn other_commands_are_valid_usage() {
 #[test]
 fn the_rule_reference_is_current() {
     let current = flipcheck(root(), ["explain", "--markdown"]).exits(0).stdout;
-    let is_current = fs::read_to_string(root().join("docs/rules.md")).is_ok_and(|page| page.lines().eq(current.lines()));
+    let is_current =
+        fs::read_to_string(root().join("docs/rules.md")).is_ok_and(|page| page.lines().eq(current.lines()));
     assert!(is_current, "docs/rules.md is stale: run `cargo run -- explain --markdown > docs/rules.md`");
 }
 

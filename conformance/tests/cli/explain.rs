@@ -24,7 +24,12 @@ fn bare_it_lists_every_rule_and_question() {
 #[test]
 fn a_rule_comes_with_its_evidence_and_source() {
     let text = flipcheck(root(), ["explain", "LOCKABLE.required"]).exits(0).stdout;
-    assert!(["LockRect on a back buffer", "evidence: observed", "https://learn.microsoft.com/"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(
+        ["LockRect on a back buffer", "evidence: observed", "https://learn.microsoft.com/"]
+            .iter()
+            .all(|part| text.contains(part)),
+        "{text}"
+    );
 }
 
 #[test]
@@ -64,7 +69,8 @@ fn present_parameters_are_judged_by_the_model() {
     ] {
         assert_eq!(explain(good).exits(0).json()["findings"], serde_json::json!([]), "{good}");
     }
-    let bad = explain("Windowed=TRUE SwapEffect=DISCARD BackBufferCount=31 FullScreen_RefreshRateInHz=60").exits(1).json();
+    let bad =
+        explain("Windowed=TRUE SwapEffect=DISCARD BackBufferCount=31 FullScreen_RefreshRateInHz=60").exits(1).json();
     let rules = members(&bad["findings"], "rule");
     assert!(rules.contains(&"pp.count") && rules.contains(&"pp.refresh"), "{rules:?}");
 }

@@ -9,10 +9,13 @@ use crate::{flipcheck, folder_with};
 
 #[test]
 fn a_baseline_silences_the_known_and_reports_the_new_and_the_gone() {
-    let (both, other) = (format!("{START}back.LockRect()\nexpect back = 0"), format!("{START}\nexpect back = 0\nexpect back = 1"));
+    let (both, other) =
+        (format!("{START}back.LockRect()\nexpect back = 0"), format!("{START}\nexpect back = 0\nexpect back = 1"));
     let folder = folder_with(&[("case.flip", &both)]);
     let (script, baseline) = (folder.path().join("case.flip"), folder.path().join("known.txt"));
-    let run = |more: &[&str]| flipcheck(folder.path(), ["run", "case.flip", "--json", "--baseline", "known.txt"].iter().chain(more));
+    let run = |more: &[&str]| {
+        flipcheck(folder.path(), ["run", "case.flip", "--json", "--baseline", "known.txt"].iter().chain(more))
+    };
     run(&[]).exits(2);
     run(&["--bless"]).exits(0);
     let blessed = fs::read_to_string(&baseline).unwrap();
@@ -20,7 +23,8 @@ fn a_baseline_silences_the_known_and_reports_the_new_and_the_gone() {
     assert!(blessed.contains("\ncaller lockable.required LockRect D3DERR_INVALIDCALL\n"), "{blessed}");
 
     let edited = blessed.replace("\nimplementation", "\n# Our reason.\nimplementation");
-    fs::write(&baseline, format!("\u{feff}{}", edited.to_uppercase().replace(' ', "\t").replace('\n', "\r\n\r\n"))).unwrap();
+    fs::write(&baseline, format!("\u{feff}{}", edited.to_uppercase().replace(' ', "\t").replace('\n', "\r\n\r\n")))
+        .unwrap();
     let report = run(&[]).exits(0).json();
     assert_eq!((&report["findings"], &report["gone"]), (&json!([]), &json!([])));
 
@@ -72,5 +76,8 @@ fn one_cause_in_two_scripts_is_one_finding_and_fails_both() {
     let script = format!("{START}back.LockRect()");
     let folder = folder_with(&[("a.flip", &script), ("b.flip", &script)]);
     let text = flipcheck(folder.path(), ["run", "a.flip", "b.flip"]).exits(1).stdout;
-    assert!(["a.flip:6, first of 2", "also in:  b.flip", "2 failed", "1 error,"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(
+        ["a.flip:6, first of 2", "also in:  b.flip", "2 failed", "1 error,"].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
 }

@@ -87,11 +87,15 @@ fn a_script_that_assumes_another_reading_is_no_pass() {
 fn a_file_gives_the_same_however_it_was_saved() {
     let script = ROTATION.replace("0x0000ff", "0x0000fe");
     let utf16: Vec<u8> = format!("\u{feff}{script}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let saved = [format!("\u{feff}{}", script.replace('\n', " \r\n")), script.replace(' ', "\t"), script.to_uppercase()];
+    let saved =
+        [format!("\u{feff}{}", script.replace('\n', " \r\n")), script.replace(' ', "\t"), script.to_uppercase()];
     for bytes in saved.map(String::into_bytes).into_iter().chain([utf16]) {
         let folder = folder_with(&[]);
         fs::write(folder.path().join("case.flip"), bytes).unwrap();
-        assert_eq!(findings(&flipcheck(folder.path(), ["run", "case.flip", "--json"]).exits(1)), json!([["EXPECTATION", 16]]));
+        assert_eq!(
+            findings(&flipcheck(folder.path(), ["run", "case.flip", "--json"]).exits(1)),
+            json!([["EXPECTATION", 16]])
+        );
     }
 }
 
@@ -100,7 +104,12 @@ fn bad_input_exits_with_2_and_names_its_place() {
     assert!(run(&format!("{START}dev.Presnt()")).exits(2).stderr.contains("case.flip:6:5"));
     assert!(run("# nothing\n").exits(2).stderr.contains("no steps"));
     assert!(flipcheck(root(), ["run", "absent.flip"]).exits(2).stderr.contains("absent.flip"));
-    assert!(flipcheck(root(), ["run", "conformance/tests/samples/editor.trace"]).exits(2).stderr.contains("not a text file"));
+    assert!(
+        flipcheck(root(), ["run", "conformance/tests/samples/editor.trace"])
+            .exits(2)
+            .stderr
+            .contains("not a text file")
+    );
 }
 
 fn first_pixel(path: &Path) -> Vec<u8> {
@@ -125,8 +134,12 @@ fn the_timeline_shows_each_frame_a_blank_after_the_last() {
     flipcheck(folder.path(), ["run", "flip.flip", "--timeline", "t.json"]).exits(0);
     let timeline: Value = serde_json::from_slice(&fs::read(folder.path().join("t.json")).unwrap()).unwrap();
     let events = timeline["traceEvents"].as_array().unwrap();
-    let shown = events.iter().filter(|event| event["ph"] == "X" && event["name"].as_str().unwrap().starts_with("frame"));
-    assert_eq!(shown.map(|event| event["ts"].as_f64().unwrap().round()).collect::<Vec<_>>(), [16667.0, 33333.0, 50000.0]);
+    let shown =
+        events.iter().filter(|event| event["ph"] == "X" && event["name"].as_str().unwrap().starts_with("frame"));
+    assert_eq!(
+        shown.map(|event| event["ts"].as_f64().unwrap().round()).collect::<Vec<_>>(),
+        [16667.0, 33333.0, 50000.0]
+    );
     let count = |kind: &str| events.iter().filter(|event| event["ph"] == kind).count();
     assert_eq!([count("b"), count("e"), count("i")], [3, 3, 3]);
 }

@@ -27,7 +27,8 @@ pub(super) fn look_up(thing: &str, readings: &Readings) -> anyhow::Result<Answer
         names.extend(vocabulary.meanings(word)?);
     }
     let words: Vec<_> = names.iter().flat_map(|name| [name.name, vocabulary.short_form(name.name)]).collect();
-    let speaks = |text: &str| text.split(|c: char| !(c.is_alphanumeric() || c == '_')).any(|word| words.contains(&word));
+    let speaks =
+        |text: &str| text.split(|c: char| !(c.is_alphanumeric() || c == '_')).any(|word| words.contains(&word));
     let rules = Rule::ALL.iter().copied().filter(|rule| speaks(rule.statement()));
     let questions = by_topic().into_iter().filter(|question| {
         speaks(question.text()) || question.readings().iter().any(|reading| speaks(reading.statement))
@@ -51,7 +52,9 @@ impl Vocabulary {
         let mut note = |name, slot: Slot<'_>| {
             arguments.push(name);
             match slot {
-                Slot::Named(_, family) if families.iter().all(|known| known.what != family.what) => families.push(family),
+                Slot::Named(_, family) if families.iter().all(|known| known.what != family.what) => {
+                    families.push(family)
+                }
                 _ => {}
             }
         };
@@ -67,7 +70,8 @@ impl Vocabulary {
 
     /// How a rule may abbreviate `name`.
     fn short_form(&self, name: &'static str) -> &'static str {
-        let short = self.constants().find(|&(_, full, _)| full == name).map_or(name, |(family, ..)| family.shorten(name));
+        let short =
+            self.constants().find(|&(_, full, _)| full == name).map_or(name, |(family, ..)| family.shorten(name));
         let owner = self.constants().find(|(family, full, _)| family.shorten(full) == short);
         if owner.is_some_and(|(_, full, _)| full == name) && short.parse::<u32>().is_err() { short } else { name }
     }
@@ -99,7 +103,8 @@ impl Vocabulary {
     fn nearest(&self, word: &str) -> String {
         let constants = self.constants().flat_map(|(family, full, _)| [full, family.shorten(full)]);
         let ids = Rule::ALL.iter().map(|rule| rule.id()).chain(Question::ALL.iter().map(|question| question.id()));
-        nearest(word, ids.chain(constants).chain(Method::NAMES.iter().chain(&self.arguments).copied())).unwrap_or_default()
+        nearest(word, ids.chain(constants).chain(Method::NAMES.iter().chain(&self.arguments).copied()))
+            .unwrap_or_default()
     }
 }
 

@@ -65,7 +65,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         };
         return ReportOptions::plain(args.json).prepare(&[])?.finish(parameters::judge(&thing, runtimes, &readings)?);
     }
-    let answer = if args.thing.is_empty() { Answer::everything(&readings) } else { lookup::look_up(&thing, &readings)? };
+    let answer =
+        if args.thing.is_empty() { Answer::everything(&readings) } else { lookup::look_up(&thing, &readings)? };
     match (args.json, args.thing.is_empty()) {
         (true, _) => print_json(&answer),
         (false, true) => print(answer.listing()),

@@ -32,7 +32,10 @@ pub(super) fn judge(text: &str, runtimes: &[Runtime], readings: &Readings) -> an
                 }
                 None => {
                     let finding = Finding::new(rule, Party::Caller, 0, input, String::new());
-                    broken.push((Finding { severity, evidence: rule.evidence_on(runtime), ..finding }, vec![input.name()]));
+                    broken.push((
+                        Finding { severity, evidence: rule.evidence_on(runtime), ..finding },
+                        vec![input.name()],
+                    ));
                 }
             }
         }
@@ -53,8 +56,14 @@ fn creation(typed: &Method, runtime: Runtime) -> anyhow::Result<(Hardware, Vec<I
     let asked = DisplayMode::new(params.width, params.height, params.refresh_hz, display_format(params.format));
     let mode = mode.or((!params.windowed).then_some(DisplayMode { format: params.format, ..asked }));
     let (direct3d, device) = match runtime {
-        Runtime::Nine => (Method::Direct3DCreate9 { sdk_version }, Method::CreateDevice { adapter, device_type, focus, behavior, params }),
-        Runtime::Ex => (Method::Direct3DCreate9Ex { sdk_version }, Method::CreateDeviceEx { adapter, device_type, focus, behavior, params, mode }),
+        Runtime::Nine => (
+            Method::Direct3DCreate9 { sdk_version },
+            Method::CreateDevice { adapter, device_type, focus, behavior, params },
+        ),
+        Runtime::Ex => (
+            Method::Direct3DCreate9Ex { sdk_version },
+            Method::CreateDeviceEx { adapter, device_type, focus, behavior, params, mode },
+        ),
     };
     let windows = WINDOWS.map(|window| Event::CreateWindow { window, size: Size::new(640, 480), at: Point::default() });
     let calls = [Call::giving(DIRECT3D, Handle::NULL, direct3d), Call::giving(DEVICE, DIRECT3D, device)];
@@ -104,7 +113,8 @@ fn faults(outcomes: &[Outcome]) -> Vec<(Rule, Severity)> {
         _ => None,
     };
     let refusals: Option<Vec<_>> = outcomes.iter().map(refusal).collect();
-    let mut faults: Vec<_> = breaches.chain(refusals.into_iter().flatten().take(1).map(|rule| (rule, Severity::Error))).collect();
+    let mut faults: Vec<_> =
+        breaches.chain(refusals.into_iter().flatten().take(1).map(|rule| (rule, Severity::Error))).collect();
     faults.sort();
     faults
 }

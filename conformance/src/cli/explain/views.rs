@@ -163,10 +163,15 @@ impl Display for RuleView {
 
 impl Display for QuestionView {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "question {BOLD}{}{BOLD:#} ({}, left open by {})\n  {}", self.id, self.topic, self.rule, self.text)?;
+        writeln!(
+            f,
+            "question {BOLD}{}{BOLD:#} ({}, left open by {})\n  {}",
+            self.id, self.topic, self.rule, self.text
+        )?;
         let width = self.readings.iter().map(|reading| reading.name.len()).max().unwrap_or_default();
         for ReadingView { name, statement, standing, live, emulator } in &self.readings {
-            let (live, emulator) = (if *live { "" } else { ", not live" }, if *emulator { ", the emulator's" } else { "" });
+            let (live, emulator) =
+                (if *live { "" } else { ", not live" }, if *emulator { ", the emulator's" } else { "" });
             writeln!(f, "    {name:width$}  {statement} [{standing}{live}{emulator}]")?;
         }
         Ok(())
