@@ -74,6 +74,9 @@ impl Seen<'_> {
 
     fn result(&self, step: &Step) -> Option<String> {
         let expected = match step.expectation.result.as_ref().filter(|check| !check.admits(self.reply.result))? {
+            _ if let Some(is_null) = step.expects_null() => {
+                return Some(format!("the pointer holds {} live object", if is_null { "a" } else { "no" }));
+            }
             ResultCheck::Fails => "it to fail".to_owned(),
             ResultCheck::Succeeds => "it to succeed".to_owned(),
             codes => codes.to_string(),

@@ -128,7 +128,7 @@ impl Group {
     fn rank(&self) -> impl Ord + use<> {
         let Finding { severity, party, rule, evidence, .. } = self.entry.finding;
         let is_fatal = matches!(rule, Ground::Crash | Ground::Hang);
-        (severity, party, !is_fatal, rule == Ground::Expectation, evidence)
+        (severity, rule == Ground::Expectation, party, !is_fatal, evidence)
     }
 }
 

@@ -120,7 +120,8 @@ impl Group {
             ("also in", listed(&self.also)),
             ("fault", Some(fault)),
             ("rule", rule.rule().map(Rule::statement).filter(|said| !message.contains(said)).map(str::to_owned)),
-            ("evidence", rule.rule().map(|rule| format!("{evidence}: {}", rule.source()))),
+            ("evidence", rule.rule().map(|_| evidence.to_string())),
+            ("source", rule.rule().map(Rule::source)),
             ("question", question.map(|question| format!("{question}: {}", question.text()))),
         ];
         facts.into_iter().filter_map(|(label, fact)| Some((label, fact?))).collect()

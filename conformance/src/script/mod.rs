@@ -32,7 +32,7 @@ use std::str::FromStr;
 
 pub use error::{ScriptError, nearest};
 pub use expectation::{Expectation, OutputCheck, PixelCheck, PixelValue, ResultCheck};
-use flipcheck_api::{Handle, Hardware, Input, WindowId};
+use flipcheck_api::{Call, Handle, Hardware, Input, Method, WindowId};
 pub use parse::parse_creation;
 pub use read_call::method_named;
 pub use write_value::{spell, spell_fields};
@@ -67,6 +67,18 @@ pub struct Step {
     pub input: Input,
     /// What the script says of the reply.
     pub expectation: Expectation,
+}
+
+impl Step {
+    /// For `expect a == NULL` true, and for `expect a != NULL` false.
+    pub(crate) fn expects_null(&self) -> Option<bool> {
+        let Input::Call(Call { this, method: Method::IsSame { other }, .. }) = self.input else { return None };
+        match self.expectation.result.as_ref().filter(|_| this == other)? {
+            ResultCheck::Fails => Some(true),
+            ResultCheck::Succeeds => Some(false),
+            ResultCheck::OneOf(_) => None,
+        }
+    }
 }
 
 /// The names of a script's objects and windows. Each kind is numbered from 1 as it first appears.

@@ -103,6 +103,9 @@ impl<'a> Printer<'a> {
                 let (this, other) = (self.name(Name::Object(*this)), self.name(Name::Object(*other)));
                 return format!("expect {this} {} {other}", if same { "==" } else { "!=" });
             }
+            (Input::Call(Call { this, .. }), _, 1) if let Some(is_null) = step.expects_null() => {
+                return format!("expect {} {} NULL", self.name(Name::Object(*this)), if is_null { "==" } else { "!=" });
+            }
             (Input::Call(call), ..) => self.call(call),
             (Input::Probe(probe), Expectation { pixels, undefined, .. }, _)
                 if let Some(subject) = self.subject(probe) =>

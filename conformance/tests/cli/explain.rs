@@ -63,12 +63,15 @@ fn a_wrong_name_gets_the_nearest() {
 fn present_parameters_are_judged_by_the_model() {
     for good in [
         "Windowed=TRUE SwapEffect=DISCARD",
+        "Windowed=TRUE SwapEffect=FLIPEX BackBufferCount=4",
         "pp.Windowed = TRUE; pp.SwapEffect = D3DSWAPEFFECT_COPY;",
         "&{BackBufferWidth = 2560, BackBufferHeight = 1440, BackBufferFormat = D3DFMT_X8R8G8B8, SwapEffect = 1, \
          MultiSampleType = D3DMULTISAMPLE_8_SAMPLES, hDeviceWindow = 0x1004c, FullScreen_RefreshRateInHz = 144}",
     ] {
         assert_eq!(explain(good).exits(0).json()["findings"], serde_json::json!([]), "{good}");
     }
+    explain("Windowed=TRUE SwapEffect=DISCARD BackBufferCount=4").exits(0);
+    explain("Windowed=TRUE SwapEffect=DISCARD BackBufferCount=4 --runtime 9").exits(1);
     let bad =
         explain("Windowed=TRUE SwapEffect=DISCARD BackBufferCount=31 FullScreen_RefreshRateInHz=60").exits(1).json();
     let rules = members(&bad["findings"], "rule");

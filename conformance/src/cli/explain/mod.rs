@@ -58,12 +58,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if thing.contains('=') {
-        let runtimes: &[_] = match args.runtime {
-            Some(Generation::Nine) => &[Runtime::Nine],
-            Some(Generation::Ex) => &[Runtime::Ex],
-            None => &[Runtime::Nine, Runtime::Ex],
-        };
-        return ReportOptions::plain(args.json).prepare(&[])?.finish(parameters::judge(&thing, runtimes, &readings)?);
+        let runtime = args.runtime.map(|runtime| match runtime {
+            Generation::Nine => Runtime::Nine,
+            Generation::Ex => Runtime::Ex,
+        });
+        return ReportOptions::plain(args.json).prepare(&[])?.finish(parameters::judge(&thing, runtime, &readings)?);
     }
     let answer =
         if args.thing.is_empty() { Answer::everything(&readings) } else { lookup::look_up(&thing, &readings)? };

@@ -1,5 +1,7 @@
 //! Asks the model what is wrong with present parameters, by stepping a creation.
 
+use std::collections::BTreeMap;
+
 use anyhow::bail;
 use flipcheck::api::{
     Call, DisplayMode, Event, Format, Handle, Hardware, Input, MAX_WINDOW_EXTENT, Method, MultiSample, Point,
@@ -14,37 +16,55 @@ const DIRECT3D: Handle = Handle(1);
 const DEVICE: Handle = Handle(2);
 const WINDOWS: [WindowId; 2] = [WindowId(1), WindowId(2)];
 
-/// One finding for each rule that `text` breaks on any of `runtimes`, and a line on what each may answer.
-pub(super) fn judge(text: &str, runtimes: &[Runtime], readings: &Readings) -> anyhow::Result<Report> {
+/// One finding for each rule that `text` breaks, and a line on what the creation may answer.
+///
+/// With no runtime named, each that has the swap effect is asked, and what only one objects to is a warning.
+pub(super) fn judge(text: &str, runtime: Option<Runtime>, readings: &Readings) -> anyhow::Result<Report> {
     let typed = parse_creation(text)?;
+    let runtimes = runtime.map_or_else(|| plausible_runtimes(&typed, readings), |runtime| Ok(vec![runtime]))?;
     let mut report = Report::new("explain");
-    let mut broken: Vec<(Finding, Vec<&str>)> = Vec::new();
-    for &runtime in runtimes {
-        let (hardware, inputs) = creation(&typed, runtime)?;
-        let (outcomes, input) = (outcomes(&hardware, readings, &inputs), &inputs[inputs.len() - 1]);
+    let mut broken = BTreeMap::<Rule, Vec<Finding>>::new();
+    for &runtime in &runtimes {
+        let (input, outcomes) = create(&typed, runtime, readings)?;
         report.summary.push(format!("{} gives {}", input.name(), results(&outcomes)));
         for (rule, severity) in faults(&outcomes) {
-            match broken.iter_mut().find(|(finding, _)| finding.rule == rule) {
-                Some((_, methods)) if methods.contains(&input.name()) => {}
-                Some((finding, methods)) => {
-                    methods.push(input.name());
-                    (finding.severity, finding.evidence) = (finding.severity.min(severity), rule.evidence());
-                }
-                None => {
-                    let finding = Finding::new(rule, Party::Caller, 0, input, String::new());
-                    broken.push((
-                        Finding { severity, evidence: rule.evidence_on(runtime), ..finding },
-                        vec![input.name()],
-                    ));
-                }
-            }
+            let finding = Finding::new(rule, Party::Caller, 0, &input, String::new());
+            broken.entry(rule).or_default().push(Finding { severity, evidence: rule.evidence_on(runtime), ..finding });
         }
     }
-    for (finding, methods) in broken {
-        let message = format!("{}: {}", methods.join(" and "), finding.rule.rule().map_or("", Rule::statement));
-        report.add("model", Entry { finding: Finding { message, ..finding }, file: None, script: None });
+    for (rule, findings) in broken {
+        let methods: Vec<_> = findings.iter().map(|finding| finding.method.as_str()).collect();
+        let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let finding = Finding {
+            message: format!("{}: {}", methods.join(" and "), rule.statement()),
+            severity: if errors == runtimes.len() { Severity::Error } else { Severity::Warning },
+            ..findings[0].clone()
+        };
+        report.add("model", Entry { finding, file: None, script: None });
     }
     Ok(report)
+}
+
+/// Both runtimes, unless the swap effect alone is enough for plain Direct3D 9 to object and not 9Ex.
+fn plausible_runtimes(typed: &Method, readings: &Readings) -> anyhow::Result<Vec<Runtime>> {
+    let mut bare = typed.clone();
+    if let Method::CreateDeviceEx { params, mode, .. } = &mut bare {
+        *params = PresentParameters { swap_effect: params.swap_effect, windowed: true, ..PresentParameters::default() };
+        *mode = None;
+    }
+    let objections = |runtime| create(&bare, runtime, readings).map(|(_, outcomes)| faults(&outcomes));
+    let (nine, ex) = (objections(Runtime::Nine)?, objections(Runtime::Ex)?);
+    Ok(if nine.keys().all(|rule| ex.contains_key(rule)) { vec![Runtime::Nine, Runtime::Ex] } else { vec![Runtime::Ex] })
+}
+
+/// The call that creates a device as `typed` says, and its outcomes.
+fn create(typed: &Method, runtime: Runtime, readings: &Readings) -> anyhow::Result<(Input, Vec<Outcome>)> {
+    let (hardware, inputs) = creation(typed, runtime)?;
+    let outcomes = inputs.iter().fold(Vec::new(), |before: Vec<Outcome>, input| {
+        let state = before.into_iter().next().map_or_else(|| State::new(&hardware), |outcome| outcome.state);
+        step(&hardware, readings, &state, input)
+    });
+    Ok((inputs[inputs.len() - 1].clone(), outcomes))
 }
 
 /// A machine, and the inputs that end in creating a device on it as `typed` says.
@@ -93,16 +113,8 @@ fn machine(params: &PresentParameters, mode: DisplayMode) -> Hardware {
     hardware
 }
 
-/// The outcomes of the last of `inputs`, after the first outcome of each of the others.
-fn outcomes(hardware: &Hardware, readings: &Readings, inputs: &[Input]) -> Vec<Outcome> {
-    inputs.iter().fold(Vec::new(), |before: Vec<Outcome>, input| {
-        let state = before.into_iter().next().map_or_else(|| State::new(hardware), |outcome| outcome.state);
-        step(hardware, readings, &state, input)
-    })
-}
-
 /// Each rule that is breached, and the rule that makes the creation fail under every reading without being breached.
-fn faults(outcomes: &[Outcome]) -> Vec<(Rule, Severity)> {
+fn faults(outcomes: &[Outcome]) -> BTreeMap<Rule, Severity> {
     let is_breached = |rule| outcomes.iter().all(|outcome| outcome.breaches.iter().any(|breach| breach.rule == rule));
     let breaches = outcomes.iter().flat_map(|outcome| &outcome.breaches).map(|breach| {
         let is_error = breach.severity == model::Severity::Error && is_breached(breach.rule);
@@ -113,10 +125,7 @@ fn faults(outcomes: &[Outcome]) -> Vec<(Rule, Severity)> {
         _ => None,
     };
     let refusals: Option<Vec<_>> = outcomes.iter().map(refusal).collect();
-    let mut faults: Vec<_> =
-        breaches.chain(refusals.into_iter().flatten().take(1).map(|rule| (rule, Severity::Error))).collect();
-    faults.sort();
-    faults
+    breaches.chain(refusals.into_iter().flatten().take(1).map(|rule| (rule, Severity::Error))).collect()
 }
 
 fn results(outcomes: &[Outcome]) -> String {
