@@ -25,6 +25,9 @@ use crate::oracle::Oracle;
 use crate::script::{Script, Step};
 use crate::target::{Response, Target, TargetError};
 
+/// Only a script's first findings keep their pictures, which may be a whole screen each.
+const MOST_PICTURES: usize = 16;
+
 /// What came of playing a script.
 #[derive(Clone, Debug)]
 pub struct Played {
@@ -110,7 +113,11 @@ impl Player<'_> {
         for step in &self.script.steps {
             let end = match self.target.apply(&step.input)? {
                 Response::Reply(reply) => {
+                    let earlier = self.findings.len();
                     let end = self.judge(step, &reply);
+                    if earlier >= MOST_PICTURES {
+                        self.findings[earlier..].iter_mut().for_each(|finding| finding.pictures = None);
+                    }
                     watch(step, &reply, &self.oracle);
                     end
                 }
