@@ -112,7 +112,8 @@ impl Group {
     fn key(&self) -> Key {
         let file = self.entry.file.as_deref().and_then(|file| Path::new(file).file_name()).unwrap_or_default();
         let step = self.step.as_ref().filter(|_| self.entry.finding.rule == Ground::Expectation);
-        (self.entry.finding.cause(), step.map(|step| format!("{}: {step}", file.display())))
+        // In a baseline, `#` would start a comment.
+        (self.entry.finding.cause(), step.map(|step| format!("{}: {step}", file.display()).replace('#', "_")))
     }
 
     fn is_error(&self) -> bool {

@@ -128,7 +128,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     match bytes {
         _ if bytes.len() as u64 > MAX_TEXT_BYTES => Err(too_large()),
         _ if bytes.contains(&0) => Err(io::Error::other("it is not a text file")),
-        _ => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+        _ => Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n")),
     }
 }
 

@@ -87,8 +87,12 @@ fn a_script_that_assumes_another_reading_is_no_pass() {
 fn a_file_gives_the_same_however_it_was_saved() {
     let script = ROTATION.replace("0x0000ff", "0x0000fe");
     let utf16: Vec<u8> = format!("\u{feff}{script}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let saved =
-        [format!("\u{feff}{}", script.replace('\n', " \r\n")), script.replace(' ', "\t"), script.to_uppercase()];
+    let saved = [
+        format!("\u{feff}{}", script.replace('\n', " \r\n")),
+        script.replace(' ', "\t"),
+        script.to_uppercase(),
+        script.replace('\n', "\r"),
+    ];
     for bytes in saved.map(String::into_bytes).into_iter().chain([utf16]) {
         let folder = folder_with(&[]);
         fs::write(folder.path().join("case.flip"), bytes).unwrap();
