@@ -3,8 +3,8 @@
 ARCHES := x86_64 i686
 WINDOWS_CRATES := -p flipcheck-runner -p flipcheck-d3d9
 SHELL_SCRIPTS = $(shell grep -rlE '^#(!.*sh$$| shellcheck shell=)' .ci benches conformance emulator docs)
-TEST_PACKAGES := shellcheck mesa-vulkan-drivers libvulkan1 vulkan-validationlayers xvfb xauth apitrace \
-	libxkbcommon-x11-0 libxcursor1 libxi6
+DISPLAY_PACKAGES := mesa-vulkan-drivers libvulkan1 xvfb xauth libxkbcommon-x11-0 libxcursor1 libxi6
+TEST_PACKAGES := $(DISPLAY_PACKAGES) vulkan-validationlayers apitrace
 RIVAL_PACKAGES := libyuv-dev libpixman-1-dev
 
 .NOTPARALLEL:
@@ -39,10 +39,11 @@ dist: windows ## Make the Linux and Windows archives in target/dist/
 	.ci/dist
 
 bench: peers windows ## Measure the published figures
-	@.ci/need xvfb $(RIVAL_PACKAGES)
+	@.ci/need $(DISPLAY_PACKAGES) $(RIVAL_PACKAGES)
 	benches/report.sh
 
 bench-detection: ## Measure how well `flipcheck bench` tells a regression from noise
+	@.ci/need $(DISPLAY_PACKAGES)
 	benches/detection.sh
 
 mutants: ## Mutation-test the emulator and the model (about 40 minutes; SHARD=I/N splits it)
