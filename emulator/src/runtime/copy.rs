@@ -4,18 +4,13 @@ use flipcheck_api::{Color, Filter, Format, Handle, Point, Pool, Rect};
 
 use super::Runtime;
 use super::answer::{Result, forbid, require};
-use super::formats::{FormatFacts, keeps_blocks};
+use super::formats::FormatFacts;
 use super::objects::DeviceId;
 use super::surface::Surface;
 use crate::engine::Blit;
 
 /// A surface argument and its rectangle.
 type Part = (Handle, Option<Rect>);
-
-fn require_whole_blocks(surface: &Surface, rect: Rect) -> Result {
-    let whole = keeps_blocks(surface.desc.format, surface.desc.size(), rect);
-    require(whole, "the rectangle splits pixels that share their chroma")
-}
 
 fn is_whole_copy((source, from): (&Surface, Rect), (dest, to): (&Surface, Rect)) -> bool {
     let whole = source.desc.size().rect();
@@ -36,8 +31,7 @@ impl Runtime {
         let surface = self.idle_surface(device, surface)?;
         require(surface.desc.pool == Pool::DEFAULT, "the surface is not in D3DPOOL_DEFAULT")?;
         require(surface.is_target() || surface.is_plain(), "the surface is neither a render target nor a plain one")?;
-        let (pixels, rect) = (surface.pixels, surface.part(rect)?);
-        require_whole_blocks(surface, rect)?;
+        let (pixels, rect) = (surface.pixels, surface.whole_blocks(rect)?);
         if self.renders(device) {
             self.gpu.fill(pixels, rect, color);
         }
@@ -77,7 +71,7 @@ impl Runtime {
         require(self.converts(read.desc.format, written.desc.format), "the hardware does not convert those formats")?;
         if written.desc.format.is_yuv() {
             forbid(stretches, "a YUV surface takes only an unstretched copy")?;
-            require_whole_blocks(read, from).and(require_whole_blocks(written, to))?;
+            read.whole_blocks(Some(from)).and(written.whole_blocks(Some(to)))?;
         }
         Ok(())
     }
@@ -89,9 +83,8 @@ impl Runtime {
         require(read.desc.format == written.desc.format, "the formats differ")?;
         forbid(written.is_multisampled(), "the destination is multisampled")?;
         forbid(written.desc.format.is_depth(), "a depth-stencil surface cannot be updated")?;
-        let from = read.part(source.1)?;
-        let to = written.part(Some(Rect::at(at, from.size())))?;
-        require_whole_blocks(read, from).and(require_whole_blocks(written, to))?;
+        let from = read.whole_blocks(source.1)?;
+        written.whole_blocks(Some(Rect::at(at, from.size())))?;
         let (source, dest) = (read.pixels, written.pixels);
         if self.renders(device) {
             self.gpu.run(|engine| engine.copy(source, from, dest, at));

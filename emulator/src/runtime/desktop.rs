@@ -202,12 +202,11 @@ impl Window {
         self.picture
     }
 
-    /// Takes a frame, of which only `clip` of the client area shows anything, and says where it changed.
-    pub(super) fn receive(&mut self, Content { picture, placement }: Content, clip: Rect, gpu: &mut Gpu) -> Rects {
+    /// Takes a frame, and says where it changed the client area.
+    pub(super) fn receive(&mut self, Content { picture, placement }: Content, gpu: &mut Gpu) -> Rects {
         let client = self.size.rect();
-        let to = placement.to.unwrap_or(client);
-        let damage = placement.damage(to, clip);
-        let stretch = Stretch { picture, from: placement.from, to, linear: placement.linear };
+        let damage = placement.damage(client);
+        let stretch = Stretch { picture, from: placement.from, to: placement.to, linear: placement.linear };
         if damage.contains(&client) {
             gpu.destroy(self.latest.replace(stretch).map(|covered| covered.picture));
         } else if damage.is_empty() {

@@ -82,7 +82,11 @@ impl Runtime {
         let accepted = self.accept(params, &setting)?;
         self.require_room_for_chain(&accepted.params, 0, &mut params.count)
             .and_then(|()| self.require_adapter_free(direct3d, &setting, accepted.mode.is_some()))
-            .map_err(|refusal| if ex { Refusal { result: HResult::DEVICELOST, ..refusal } } else { refusal })?;
+            .map_err(|refusal| match mode {
+                ModeArgument::Absent => refusal,
+                // `CreateDeviceEx` has one code for whatever is not the caller's fault.
+                _ => Refusal { result: HResult::DEVICELOST, ..refusal },
+            })?;
 
         let id = self.devices.insert(Device {
             counts: Counts::default(),

@@ -100,7 +100,9 @@ impl Runtime {
                 });
             }
             (Object::Device(id), _) => self.device_gives(id, method, out)?,
-            (Object::Chain(_) | Object::Surface(_) | Object::Resource(_), M::GetDevice) => {
+            (Object::Chain(_) | Object::Surface(_) | Object::Resource(_), M::GetDevice)
+                if self.kind(this) != Kind::Channel =>
+            {
                 self.giving(out)?.device_of(this).map(Object::Device).ok_or(NO_SUCH_METHOD)?
             }
             (Object::Chain(id), &M::GetBackBuffer { index, .. }) => self.giving(out)?.back_buffer(id, index)?,

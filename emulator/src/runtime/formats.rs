@@ -63,6 +63,11 @@ pub(super) fn footprint(format: Format, size: Size, multisample: MultiSample) ->
     size.area().saturating_mul(u64::from(pixel) * u64::from(multisample.0.max(1)))
 }
 
+/// Whether neighbouring pixels share their chroma.
+pub(super) fn has_blocks(format: Format) -> bool {
+    matches!(format, Format::YUY2 | Format::UYVY | Format::NV12)
+}
+
 /// Whether `rect` keeps together the pixels that share their chroma. The surface's own edge splits nothing.
 pub(super) fn keeps_blocks(format: Format, size: Size, rect: Rect) -> bool {
     let whole = |start: i32, end: i32, extent: u32| start % 2 == 0 && (end % 2 == 0 || end as u32 == extent);

@@ -127,7 +127,8 @@ impl Runtime {
         require_or(HResult::DEVICELOST, !foreign, "another program is full screen")?;
         let mut rivals = self.devices.iter().filter(|&(id, other)| Some(id) != own && other.full_screen.is_some());
         let spared = rivals.all(|(_, other)| {
-            other.adapter != setting.adapter && (other.direct3d, other.focus) == (direct3d, setting.focus)
+            other.adapter != setting.adapter
+                && (setting.ex || (other.direct3d, other.focus) == (direct3d, setting.focus))
         });
         require_or(HResult::DEVICELOST, spared, "another device is full screen")
     }
@@ -218,16 +219,20 @@ impl Runtime {
 
     fn take_screen(&mut self, id: DeviceId, mode: DisplayMode) {
         let adapter = self.devices[id].adapter;
-        self.desktop.monitors[adapter as usize].owner = Some(id);
+        let monitor = &mut self.desktop.monitors[adapter as usize];
+        monitor.owner = Some(id);
+        self.gpu.destroy(monitor.scanout.take());
         self.set_mode(adapter, mode, id);
         self.fit_window(id);
     }
 
     pub(super) fn fit_window(&mut self, id: DeviceId) {
-        let bounds = self.desktop.monitors[self.devices[id].adapter as usize].bounds();
+        let Some(mode) = self.devices[id].full_screen else { return };
+        let monitor = &self.desktop.monitors[self.devices[id].adapter as usize];
+        let (origin, size) = (monitor.bounds().origin(), monitor.turned_size(mode.size()));
         if let Some(window) = self.managed_window(id).and_then(|window| self.desktop.window_mut(window)) {
-            window.origin = bounds.origin();
-            window.resize(bounds.size(), &mut self.gpu);
+            window.origin = origin;
+            window.resize(size, &mut self.gpu);
         }
     }
 

@@ -4,7 +4,7 @@ use flipcheck_api::{Format, HResult, Handle, Image, LockFlags, Output, Pattern, 
 
 use super::Runtime;
 use super::answer::{Refusal, Result, forbid, invalid, require, require_or};
-use super::formats::{FormatFacts, keeps_blocks, locked_layout};
+use super::formats::{FormatFacts, has_blocks, keeps_blocks, locked_layout};
 use super::objects::{Object, SurfaceId};
 use super::surface::{Container, Surface};
 
@@ -15,7 +15,7 @@ pub struct Mapping<'a> {
     pub bytes: &'a mut [u8],
     /// The bytes from one row to the next.
     pub pitch: u32,
-    /// Where the locked rectangle starts in `bytes`.
+    /// Where the locked rectangle starts in `bytes`. As on Windows, a YUV rectangle in system memory may be outside.
     pub offset: isize,
 }
 
@@ -47,9 +47,18 @@ impl Surface {
         let discards = flags.contains(LockFlags::DISCARD);
         forbid(discards && rect.is_some(), "D3DLOCK_DISCARD takes no rectangle")?;
         forbid(discards && flags.contains(LockFlags::READONLY), "a lock cannot both discard and be read-only")?;
+        match rect {
+            // Windows checks no rectangle of a block format outside video memory.
+            Some(rect) if self.desc.pool != Pool::DEFAULT && has_blocks(self.desc.format) => Ok(rect),
+            _ => self.whole_blocks(rect),
+        }
+    }
+
+    /// As [`Self::part`], for work that cannot split pixels that share their chroma.
+    pub(super) fn whole_blocks(&self, rect: Option<Rect>) -> Result<Rect> {
         let rect = self.part(rect)?;
-        let whole_blocks = self.desc.pool != Pool::DEFAULT || keeps_blocks(self.desc.format, self.desc.size(), rect);
-        require(whole_blocks, "the rectangle splits pixels that share their chroma").map(|()| rect)
+        let whole = keeps_blocks(self.desc.format, self.desc.size(), rect);
+        require(whole, "the rectangle splits pixels that share their chroma").map(|()| rect)
     }
 
     /// A rectangle argument, which NULL makes the whole surface.
@@ -61,18 +70,17 @@ impl Surface {
 
     /// The rectangle that the caller can read and write as an [`Image`].
     fn locked_rect(&self) -> Result<Rect> {
-        let rect = self.lock.filter(|lock| !lock.is_dc).ok_or(invalid("the surface is not locked"))?.rect;
-        let whole_blocks = keeps_blocks(self.desc.format, self.desc.size(), rect);
-        require(whole_blocks, "the rectangle splits pixels that share their chroma").map(|()| rect)
+        let lock = self.lock.filter(|lock| !lock.is_dc).ok_or(invalid("the surface is not locked"))?;
+        self.whole_blocks(Some(lock.rect))
     }
 
     fn pitch(&self) -> usize {
         locked_layout(self.desc.format, self.desc.size()).0
     }
 
-    fn offset(&self, rect: Rect) -> usize {
+    fn offset(&self, rect: Rect) -> isize {
         let pixel = self.desc.format.storage().bytes_per_pixel().unwrap_or_default();
-        rect.top as usize * self.pitch() + rect.left as usize * pixel as usize
+        (i64::from(rect.top) * self.pitch() as i64 + i64::from(rect.left) * i64::from(pixel)) as isize
     }
 
     /// What moves between the engine and the staging memory. Of YUV that is everything, as its bytes are shared.
@@ -141,7 +149,7 @@ impl Runtime {
         surface.lock = Some(Lock { mapped: false, ..lock });
         if !lock.read_only {
             let rect = surface.staged(lock);
-            let bytes = &surface.staging[surface.offset(rect)..];
+            let bytes = &surface.staging[surface.offset(rect) as usize..];
             self.gpu.run(|engine| engine.write(surface.pixels, rect, bytes, surface.pitch()));
         }
     }
@@ -153,11 +161,11 @@ impl Runtime {
         if !lock.mapped {
             surface.allocate_staging().ok()?;
             let rect = surface.staged(lock);
-            let start = surface.offset(rect);
+            let start = surface.offset(rect) as usize;
             self.gpu.run(|engine| engine.read(surface.pixels, rect, &mut surface.staging[start..], pitch));
             surface.lock = Some(Lock { mapped: true, ..lock });
         }
-        let offset = surface.offset(lock.rect) as isize;
+        let offset = surface.offset(lock.rect);
         Some(Mapping { bytes: &mut surface.staging, pitch: pitch as u32, offset })
     }
 

@@ -1,27 +1,31 @@
 //! The hardware overlay: one plane, shown wherever the primary has the colour key.
 
 use flipcheck_api::{
-    HResult, Output, Overlay, OverlayCaps, Point, PresentExFlags, PresentFlags, PresentParameters, Rect, Size,
-    SurfaceShape, SwapEffect, System, WindowId,
+    HResult, Output, Overlay, OverlayCaps, Point, PresentFlags, PresentParameters, Rect, Size, SurfaceShape,
+    SwapEffect, System, WindowId,
 };
 
 use super::Runtime;
 use super::answer::{Result, available, forbid, invalid, require, require_or};
+use super::desktop::Monitor;
 use super::objects::ChainId;
 use super::placement::Placement;
-use super::queue::Content;
+use super::protection::is_protected;
 use crate::engine::{self, Blit, Decoding};
 
 pub(super) struct Plane {
     chain: ChainId,
-    picture: engine::Surface,
-    decoding: Decoding,
-    /// None while it is hidden.
+    flags: PresentFlags,
+    /// The last frame shown.
+    picture: Option<engine::Surface>,
+    /// Whether HIDEOVERLAY has switched it off.
+    hidden: bool,
+    /// None while it shows nowhere.
     position: Option<Position>,
 }
 
 /// In desktop coordinates: the overlay stays where it is when its window moves, until the next present.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Position {
     window: WindowId,
     from: Rect,
@@ -78,71 +82,66 @@ impl Runtime {
         )
     }
 
-    /// The overlay's part of a present. True if that is all of the present, which then flips nothing.
-    pub(super) fn update_overlay(&mut self, id: ChainId, placement: &Placement, flags: PresentExFlags) -> Result<bool> {
+    /// Whether an overlay chain can present there now.
+    pub(super) fn require_overlay(&self, id: ChainId, placement: &Placement) -> Result {
         available(!self.desktop.foreign_overlay, "another program has the overlay")?;
-        let monitor = self.monitor(self.devices[self.chains[id].device].adapter)?.bounds();
-        let on =
-            |bounds: Rect| self.desktop.window(placement.window).and_then(|window| window.bounds().intersect(bounds));
-        let strayed = on(monitor).is_none() && self.desktop.monitors.iter().any(|other| on(other.bounds()).is_some());
+        let own = self.monitor(self.devices[self.chains[id].device].adapter)?;
+        let window = self.desktop.window(placement.window);
+        let is_on =
+            |monitor: &Monitor| window.is_some_and(|window| window.bounds().intersect(monitor.bounds()).is_some());
+        let strayed = !is_on(own) && self.desktop.monitors.iter().any(is_on);
         require_or(HResult::INVALIDDEVICE, !strayed, "the overlay's window is on another adapter's monitor")?;
-        let position = self.overlay_position(placement);
-        if let Some(position) = position {
-            require_size(self.overlay_hardware()?, position.to.size())?;
-        }
-        if flags.contains(PresentExFlags::HIDEOVERLAY) {
-            self.move_overlay(None);
-        } else if flags.contains(PresentExFlags::UPDATEOVERLAYONLY) {
-            if self.desktop.overlay.as_ref().is_some_and(|plane| plane.position.is_some()) {
-                self.move_overlay(position);
-            }
-        } else {
-            return Ok(false);
-        }
-        Ok(true)
+        let size = self.overlay_position(placement).map(|position| position.to.size());
+        require_size(self.overlay_hardware()?, size.unwrap_or_default())
     }
 
     fn overlay_position(&self, placement: &Placement) -> Option<Position> {
-        let window = self.desktop.window(placement.window)?;
-        let Point { x, y } = window.origin;
-        let dest = placement.to.unwrap_or(window.size.rect());
-        let clip = dest.intersect(window.size.rect()).filter(|_| !placement.from.is_empty())?.offset(x, y);
-        let size = shown_size(placement.from.size(), dest.size(), self.hardware.overlay.as_ref()?.caps);
-        let to = Rect::at(dest.offset(x, y).origin(), size);
-        Some(Position { window: placement.window, from: placement.from, to, clip })
+        let Point { x, y } = self.desktop.window(placement.window)?.origin;
+        let size = shown_size(placement.from.size(), placement.to.size(), self.hardware.overlay.as_ref()?.caps);
+        let to = Rect::at(placement.to.offset(x, y).origin(), size);
+        Some(Position { window: placement.window, from: placement.from, to, clip: placement.visible()?.offset(x, y) })
     }
 
-    pub(super) fn show_overlay(&mut self, chain: ChainId, Content { picture, placement }: Content) {
+    /// The part of a flipping present that does not wait for its frame: the overlay is switched on and placed.
+    pub(super) fn open_overlay(&mut self, chain: ChainId, placement: &Placement) {
         let flags = self.chains[chain].params.flags;
-        let decoding = Decoding {
-            limited_rgb: flags.contains(PresentFlags::OVERLAY_LIMITEDRGB),
-            bt709: flags.contains(PresentFlags::OVERLAY_YCbCr_BT709),
-            nominal_only: !flags.contains(PresentFlags::OVERLAY_YCbCr_xvYCC),
-        };
-        let old = self.desktop.overlay.take();
-        let position = old.as_ref().and_then(|plane| plane.position);
-        self.gpu.destroy(old.map(|plane| plane.picture));
-        self.desktop.overlay = Some(Plane { chain, picture, decoding, position });
-        self.move_overlay(self.overlay_position(&placement).filter(|_| !self.desktop.foreign_overlay));
+        self.desktop
+            .overlay
+            .get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None })
+            .hidden = false;
+        self.move_overlay(self.overlay_position(placement));
     }
 
-    /// Puts the plane at `position` and paints the key under it, or hides it.
+    /// A present that flips nothing.
+    pub(super) fn update_overlay(&mut self, placement: &Placement, hides: bool) {
+        let Some(plane) = &mut self.desktop.overlay else { return };
+        plane.hidden |= hides;
+        let hidden = plane.hidden;
+        self.move_overlay(self.overlay_position(placement).filter(|_| !hidden));
+    }
+
+    pub(super) fn show_overlay(&mut self, picture: engine::Surface) {
+        let Some(plane) = &mut self.desktop.overlay else { return self.gpu.engine.destroy(picture) };
+        self.gpu.destroy(plane.picture.replace(picture));
+        if let Some(position) = plane.position {
+            self.refresh_host(position.window, None);
+        }
+    }
+
+    /// Puts the plane at `position` and paints the key under it, or takes it away.
     fn move_overlay(&mut self, position: Option<Position>) {
         let (Some(plane), Some(overlay)) = (&mut self.desktop.overlay, &self.hardware.overlay) else { return };
-        let old = std::mem::replace(&mut plane.position, position).map(|old| old.window);
+        let (old, protected) = (std::mem::replace(&mut plane.position, position), is_protected(plane.flags));
         if let Some(position) = position
             && let Some(window) = self.desktop.window_mut(position.window)
         {
-            window.protected |= self.chains.values().any(|chain| {
-                chain.params.swap_effect == SwapEffect::OVERLAY
-                    && chain.params.flags.contains(PresentFlags::RESTRICTED_CONTENT)
-            });
+            window.protected |= protected;
             let picture = window.picture(&mut self.gpu);
             self.gpu.fill(picture, position.clip.relative_to(window.origin), overlay.key);
         }
-        let new = position.map(|position| position.window);
-        for window in [old.filter(|_| old != new), new].into_iter().flatten() {
-            self.refresh_host(window, None);
+        // A plane that stays put is sent to the host with its next frame.
+        for position in [old, position].into_iter().flatten().filter(|_| old != position) {
+            self.refresh_host(position.window, None);
         }
     }
 
@@ -157,7 +156,7 @@ impl Runtime {
     pub(super) fn release_overlay(&mut self, chain: ChainId) {
         if self.desktop.overlay.as_ref().is_some_and(|plane| plane.chain == chain) {
             self.move_overlay(None);
-            self.gpu.destroy(self.desktop.overlay.take().map(|plane| plane.picture));
+            self.gpu.destroy(self.desktop.overlay.take().and_then(|plane| plane.picture));
         }
     }
 
@@ -170,10 +169,14 @@ impl Runtime {
     /// Lays the overlay over `target`, whose top left is at `origin` on the desktop.
     pub(super) fn draw_overlay(&mut self, target: engine::Surface, origin: Point) {
         let (Some(plane), Some(overlay)) = (&self.desktop.overlay, &self.hardware.overlay) else { return };
-        let Some(Position { from, to, clip, .. }) = plane.position else { return };
+        let (Some(picture), Some(Position { from, to, clip, .. })) = (plane.picture, plane.position) else { return };
+        let decoding = Decoding {
+            limited_rgb: plane.flags.contains(PresentFlags::OVERLAY_LIMITEDRGB),
+            bt709: plane.flags.contains(PresentFlags::OVERLAY_YCbCr_BT709),
+            nominal_only: !plane.flags.contains(PresentFlags::OVERLAY_YCbCr_xvYCC),
+        };
         let (to, clip) = (to.relative_to(origin), [clip.relative_to(origin)]);
-        let blit =
-            Blit { damage: Some(&clip), decoding: plane.decoding, key: Some(overlay.key), ..Blit::new(from, to) };
-        self.gpu.blit(plane.picture, target, &blit);
+        let blit = Blit { damage: Some(&clip), decoding, key: Some(overlay.key), ..Blit::new(from, to) };
+        self.gpu.blit(picture, target, &blit);
     }
 }

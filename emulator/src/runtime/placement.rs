@@ -1,4 +1,4 @@
-//! Where in a window a frame goes.
+//! Where in a window a frame goes. That is settled when it is presented, however late it is shown.
 
 use flipcheck_api::{Rect, WindowId};
 use smallvec::SmallVec;
@@ -13,12 +13,13 @@ pub(super) struct Placement {
     pub window: WindowId,
     /// The part of the picture to show. It is inside the picture, and may be empty.
     pub from: Rect,
-    /// Where in the client area it goes, if not over all of it. It may overhang.
-    pub to: Option<Rect>,
+    /// Where in the client area it goes. It may overhang.
+    pub to: Rect,
+    /// The part of the client area that it may change.
+    pub clip: Rect,
     /// The parts of the picture that have changed, if not all.
     pub dirty: Option<Rects>,
-    /// The only monitor that may show it.
-    pub monitor: Option<u32>,
+
     /// Whether it is converted from linear light to sRGB.
     pub linear: bool,
 }
@@ -30,11 +31,19 @@ impl Placement {
         if region.len() <= MAX_RECTS { inside.collect() } else { inside.reduce(Rect::hull).into_iter().collect() }
     }
 
-    /// The parts of `clip` that change when `from` is stretched onto `to`.
-    pub(super) fn damage(&self, to: Rect, clip: Rect) -> Rects {
-        let Some(clip) = to.intersect(clip).filter(|_| !self.from.is_empty()) else { return Rects::new() };
+    /// The part of the client area that it covers.
+    pub(super) fn visible(&self) -> Option<Rect> {
+        self.to.intersect(self.clip).filter(|_| !self.from.is_empty())
+    }
+
+    /// The parts of `client` that it changes.
+    pub(super) fn damage(&self, client: Rect) -> Rects {
+        let Some(clip) = self.visible().and_then(|visible| visible.intersect(client)) else { return Rects::new() };
         let Some(dirty) = &self.dirty else { return Rects::from_slice(&[clip]) };
-        dirty.iter().filter_map(|dirty| stretched(dirty.intersect(self.from)?, self.from, to).intersect(clip)).collect()
+        dirty
+            .iter()
+            .filter_map(|dirty| stretched(dirty.intersect(self.from)?, self.from, self.to).intersect(clip))
+            .collect()
     }
 }
 

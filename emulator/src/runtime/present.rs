@@ -8,6 +8,7 @@ use flipcheck_api::{
 use super::Runtime;
 use super::answer::{Result, forbid, require, require_or};
 use super::chain::Chain;
+use super::desktop::Window;
 use super::objects::ChainId;
 use super::placement::Placement;
 use super::queue::{Content, Frame};
@@ -63,25 +64,33 @@ impl Runtime {
             return Ok(HResult::OCCLUDED);
         }
         let placement = self.placement(id, window, args, flags);
-        if params.swap_effect == SwapEffect::OVERLAY && self.update_overlay(id, &placement, flags)? {
-            return Ok(self.status(device, false));
+        let overlay = params.swap_effect == SwapEffect::OVERLAY;
+        if overlay {
+            self.require_overlay(id, &placement)?;
+            if flags.intersects(Flags::HIDEOVERLAY | Flags::UPDATEOVERLAYONLY) {
+                self.update_overlay(&placement, flags.contains(Flags::HIDEOVERLAY));
+                return Ok(self.status(device, false));
+            }
         }
         let refreshes = refreshes(params.interval, flags);
         let repeats = flags.contains(Flags::DONOTFLIP);
         let replaces = params.swap_effect == SwapEffect::FLIPEX && refreshes == 0;
-        if repeats && flags.contains(Flags::FORCEIMMEDIATE) {
+        if repeats && refreshes == 0 {
             self.chains[id].queue.take_id();
             return Ok(self.status(device, false));
         }
         if !replaces {
             self.wait_for_room(id, flags)?;
         }
+        if overlay {
+            self.open_overlay(id, &placement);
+        }
         let content = (!repeats).then(|| Content { picture: self.flip(id), placement });
         if !repeats {
             self.discard_depth(device, params.flags);
         }
         let frame = Frame { id: self.chains[id].queue.take_id(), content, refreshes, finished: !self.desktop.gpu_busy };
-        self.enqueue(id, frame, replaces && !repeats);
+        self.enqueue(id, frame, replaces);
         Ok(self.status(device, false))
     }
 
@@ -109,14 +118,18 @@ impl Runtime {
     fn placement(&self, id: ChainId, window: WindowId, args: &PresentArgs, flags: Flags) -> Placement {
         let Chain { params, device, .. } = &self.chains[id];
         let whole = params.size().rect();
+        let bounds = self.desktop.window(window).map(Window::bounds).unwrap_or_default();
+        let monitor = self.desktop.monitors[self.devices[*device].adapter as usize].bounds();
         let clips = params.flags.contains(PresentFlags::DEVICECLIP) || flags.contains(Flags::VIDEO_RESTRICT_TO_MONITOR);
         let converts = self.hardware.linear_to_srgb && params.format == Format::X8R8G8B8;
         Placement {
             window,
             from: args.source.map_or(whole, |source| source.intersect(whole).unwrap_or(Rect::default())),
-            to: args.dest,
+            to: args.dest.unwrap_or(bounds.size().rect()),
+            clip: if clips { bounds.intersect(monitor).unwrap_or_default() } else { bounds }
+                .relative_to(bounds.origin()),
             dirty: args.dirty.as_ref().map(|region| Placement::simplify(&region.rects, whole)),
-            monitor: clips.then_some(self.devices[*device].adapter),
+
             linear: converts && flags.contains(Flags::LINEAR_CONTENT),
         }
     }

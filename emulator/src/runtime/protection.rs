@@ -8,6 +8,11 @@ use super::objects::{DeviceId, Object, ResourceId};
 use super::resource::Detail;
 use super::{Kind, Runtime};
 
+/// Whether a chain with these flags is kept out of screen captures.
+pub(super) fn is_protected(flags: PresentFlags) -> bool {
+    flags.intersects(PresentFlags::RESTRICTED_CONTENT | PresentFlags::RESTRICT_SHARED_RESOURCE_DRIVER)
+}
+
 /// The processes that a device's channels have admitted.
 #[derive(Default)]
 pub(super) struct Grants {
@@ -41,10 +46,11 @@ impl Runtime {
     }
 
     pub(super) fn open_shared(&mut self, chain: Handle, process: Process) -> Result {
-        let Some(Object::Chain(chain)) = self.object(chain) else {
-            return Err(impossible("there is no such swap chain"));
+        let chain = match self.object(chain) {
+            Some(Object::Chain(chain)) => &self.chains[chain],
+            Some(Object::Device(device)) => &self.chains[self.devices[device].chain],
+            _ => return Err(impossible("there is no such swap chain")),
         };
-        let chain = &self.chains[chain];
         let granted = *self.devices[chain.device].grants.of(process).ok_or(impossible("there is no such process"))?;
         let admitted = |flag, holds: bool, cause| {
             require_or(HResult::E_ACCESSDENIED, holds || !chain.params.flags.contains(flag), cause)

@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use flipcheck_api::{PresentFlags, SwapEffect};
+use flipcheck_api::SwapEffect;
 
 use super::Runtime;
 use super::gpu::Gpu;
 use super::objects::ChainId;
 use super::placement::Placement;
+use super::protection::is_protected;
 use crate::engine;
 
 pub(super) struct Content {
@@ -93,11 +94,12 @@ impl Runtime {
         }
     }
 
-    /// Shows every queued frame at once.
+    /// Shows every queued frame at once. The next frame waits for none of them.
     pub(super) fn flush(&mut self, id: ChainId) {
         while let Some(frame) = self.chains[id].queue.frames.pop_front() {
             self.show(id, frame);
         }
+        self.chains[id].queue.last_refresh = None;
     }
 
     fn show(&mut self, id: ChainId, frame: Frame) {
@@ -110,8 +112,8 @@ impl Runtime {
         match frame.content {
             None => {}
             Some(content) if !params.windowed => self.scan_out(device, content.picture),
-            Some(content) if params.swap_effect == SwapEffect::OVERLAY => self.show_overlay(id, content),
-            Some(content) => self.show_in_window(content, params.flags.contains(PresentFlags::RESTRICTED_CONTENT)),
+            Some(content) if params.swap_effect == SwapEffect::OVERLAY => self.show_overlay(content.picture),
+            Some(content) => self.show_in_window(content, is_protected(params.flags)),
         }
     }
 }

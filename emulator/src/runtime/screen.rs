@@ -9,6 +9,7 @@ use super::answer::{Result, require, require_or};
 use super::desktop::{Desktop, Monitor};
 use super::events::{NO_MONITOR, NO_WINDOW, impossible};
 use super::objects::{DeviceId, Object};
+use super::protection::is_protected;
 use super::queue::Content;
 use crate::engine::{self, Blit};
 
@@ -32,13 +33,11 @@ fn visible_monitor(desktop: &Desktop, adapter: u32) -> Result<&Monitor> {
 impl Runtime {
     pub(super) fn show_in_window(&mut self, content: Content, protected: bool) {
         let id = content.placement.window;
-        let monitor = content.placement.monitor.map(|monitor| self.desktop.monitors[monitor as usize].bounds());
+
         let Some(window) = self.desktop.window_mut(id).filter(|window| !window.minimised) else {
             return self.gpu.engine.destroy(content.picture);
         };
-        let client = window.size.rect();
-        let clip = monitor.map_or(Some(client), |monitor| monitor.relative_to(window.origin).intersect(client));
-        let damage = window.receive(content, clip.unwrap_or_default(), &mut self.gpu);
+        let damage = window.receive(content, &mut self.gpu);
         window.protected |= protected;
         if window.host.is_some() {
             self.refresh_host(id, Some(&damage));
@@ -120,7 +119,7 @@ impl Runtime {
         let monitor = &self.desktop.monitors[adapter as usize];
         let Some(device) = monitor.owner.map(|owner| &self.devices[owner]) else { return };
         let flags = self.chains[device.chain].params.flags;
-        let withheld = viewer == Viewer::Capture && flags.contains(PresentFlags::RESTRICTED_CONTENT);
+        let withheld = viewer == Viewer::Capture && is_protected(flags);
         let Some(scanout) = monitor.scanout.filter(|_| !withheld) else { return self.gpu.fill(target, to, BLACK) };
         let turned_already = if flags.contains(PresentFlags::NOAUTOROTATE) { monitor.turns() } else { 0 };
         let lookup = device.gamma.as_ref().filter(|_| viewer == Viewer::User).map(|(_, lookup)| lookup);
