@@ -47,7 +47,8 @@ impl Timeline {
         play_watched(&played.slow_motion(script), target, readings, &mut |step, reply, oracle| {
             let start = refresh;
             refresh += u64::from(reply.blanks) + u64::from(step.input == Input::Event(Event::VBlank));
-            let (name, text, effects) = (step.input.name(), script.show(step), oracle.effects().to_vec());
+            let name = if matches!(step.input, Input::Probe(_)) { "look" } else { step.input.name() };
+            let (text, effects) = (script.show(step), oracle.effects().to_vec());
             moments.push(Moment { name, text, line: step.line, result: reply.result, start, end: refresh, effects });
         })?;
         self.scripts += 1;

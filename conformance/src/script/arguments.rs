@@ -8,13 +8,18 @@ use super::scope::Scope;
 use super::syntax::{Expr, Item};
 
 /// Names that the SDK gives to one argument in different methods, or in its headers and its pages.
-const SYNONYMS: [[&str; 2]; 7] = [
+const SYNONYMS: [[&str; 2]; 12] = [
     ["MultiSample", "MultiSampleType"],
     ["DestSurface", "DestinationSurface"],
     ["DeviceType", "DevType"],
     ["AdapterFormat", "DisplayFormat"],
     ["NewZStencil", "ZStencilSurface"],
     ["DestWindowOverride", "DestinationWindow"],
+    ["Count", "RefCount"],
+    ["Count", "MaxLatency"],
+    ["Count", "LastPresentCount"],
+    ["Count", "QualityLevels"],
+    ["Count", "Value"],
     ["at", "to"],
 ];
 

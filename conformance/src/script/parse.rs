@@ -1,6 +1,6 @@
 //! Reads a script, statement by statement.
 
-use flipcheck_api::{Call, Handle, Input, Method, Output, Probe};
+use flipcheck_api::{Call, Event, Handle, Input, Method, Output, Probe};
 use flipcheck_model::{Question, Rule};
 
 use super::arguments::{bind, means};
@@ -9,13 +9,15 @@ use super::hardware::{read_hardware, read_monitor};
 use super::phrase::{Desk, keyword, phrase, phrase_names, read_phrase};
 use super::read_call::{read_call, starts_call};
 use super::read_expectation::{is_definedness, read_arrow, read_comparison, read_definedness, read_pixels};
-use super::read_value::number;
+use super::read_value::{integer, number};
 use super::scope::{Kind, Scope, is_numeric};
 use super::syntax::{Cursor, Expr, Form, Item};
 use super::{Expectation, OutputCheck, ResultCheck, Script, ScriptError, Step, VERSION};
 
 /// The statements that describe the script, and come before its steps.
 const HEADINGS: [&str; 4] = ["flip", "assume", "hardware", "monitor"];
+
+const MOST_BLANKS: i128 = 1000;
 
 pub(super) fn parse(source: &str) -> Result<Script, ScriptError> {
     let source = source.trim_start_matches('\u{feff}');
@@ -101,6 +103,7 @@ impl<'s> Parser<'s> {
         match word.to_lowercase().as_str() {
             heading if HEADINGS.contains(&heading) => self.heading(word, heading),
             "look" => self.subject().and_then(|probe| self.step(Input::Probe(probe))),
+            "vblank" if self.cursor.peek_word().is_some() => self.blanks(),
             "expect" => self.expect(word),
             _ => {
                 let blank = phrase(word).ok_or_else(|| self.unknown_statement(word))?;
@@ -108,6 +111,14 @@ impl<'s> Parser<'s> {
                 self.step(input)
             }
         }
+    }
+
+    /// `vblank 3` is three steps.
+    fn blanks(&mut self) -> Parsed<'s, ()> {
+        for _ in 1..integer(&self.cursor.expr()?, 1, MOST_BLANKS)? {
+            self.push(Input::Event(Event::VBlank), Expectation::default());
+        }
+        self.step(Input::Event(Event::VBlank))
     }
 
     fn unknown_statement(&mut self, word: &'s str) -> Fault<'s> {

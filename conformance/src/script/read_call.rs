@@ -25,6 +25,8 @@ fn arrow_to_method(cursor: &mut Cursor<'_>) -> bool {
 
 /// The method called `name` in any letter case, with no argument given.
 pub fn method_named(name: &str) -> Option<Method> {
+    // The header and the page call it by different names.
+    let name = if name.eq_ignore_ascii_case("GetPresentStatistics") { "GetPresentStats" } else { name };
     Method::NAMES.iter().find(|known| known.eq_ignore_ascii_case(name)).and_then(|known| Method::blank(known))
 }
 
@@ -74,6 +76,9 @@ fn remove<'s>(items: &mut Vec<Item<'s>>, is: impl Fn(&str) -> bool) -> Option<Ex
 }
 
 fn read_arguments<'s>(method: &mut Method, mut items: Vec<Item<'s>>, scope: &mut Scope) -> Parsed<'s, ()> {
+    name_in_sdk_order(method, &mut items);
+    let fields = field_names(|visitor| method.fields(visitor));
+    items.retain(|item| !is_immaterial(method, &fields, item));
     if let Some(structure) = remove(&mut items, |name| {
         !matches!(method, Method::StretchRect { .. }) && STRUCTURES.iter().any(|pointer| means(name, pointer))
     }) {
@@ -81,12 +86,11 @@ fn read_arguments<'s>(method: &mut Method, mut items: Vec<Item<'s>>, scope: &mut
         items.extend_from_slice(members);
     }
     let count = remove(&mut items, |name| matches!(method, Method::Clear { .. }) && means(name, "Count"));
-    if let Some(unnamed) = items.iter().find(|item| item.name.is_none()) {
-        let fields = field_names(|visitor| method.fields(visitor));
-        if !has_sdk_order(method, &fields, items.len()) {
-            let fault = Fault::new(unnamed.value.text, format!("the arguments of `{}` need names", method.name()));
-            return Err(fault.help(format!("they are {}", fields.join(", "))));
-        }
+    if let Some(unnamed) = items.iter().find(|item| item.name.is_none())
+        && !has_sdk_order(method, &fields, items.len())
+    {
+        let fault = Fault::new(unnamed.value.text, format!("the arguments of `{}` need names", method.name()));
+        return Err(fault.help(format!("they are {}", fields.join(", "))));
     }
     bind(&items, scope, |visitor| method.fields(visitor))?;
     match (count, method) {
@@ -99,6 +103,35 @@ fn read_arguments<'s>(method: &mut Method, mut items: Vec<Item<'s>>, scope: &mut
         _ => return Ok(()),
     }
     Ok(())
+}
+
+/// Names the unnamed arguments of the methods whose fields are in another order than the SDK's.
+fn name_in_sdk_order(method: &Method, items: &mut [Item<'_>]) {
+    let order: &[&'static str] = match method {
+        Method::Clear { .. } => &["Count", "pRects", "Flags", "Color", "Z", "Stencil"],
+        Method::CreateTexture { .. } => &["Width", "Height", "Levels", "Usage", "Format", "Pool", "pSharedHandle"],
+        Method::CreateVolumeTexture { .. } => {
+            &["Width", "Height", "Depth", "Levels", "Usage", "Format", "Pool", "pSharedHandle"]
+        }
+        _ => return,
+    };
+    // A fault points at a name, so one that is not in the script's text must never be wrong or repeated.
+    if items.len() <= order.len() && items.iter().all(|item| item.name.is_none()) {
+        let is_known = |(item, name): &(&mut Item<'_>, &&str)| **name != "pSharedHandle" || item.value.is_null();
+        items.iter_mut().zip(order).filter(is_known).for_each(|(item, name)| item.name = Some(name));
+    }
+}
+
+/// Whether `item` is an argument of the SDK's that changes nothing in presentation, and so has no field.
+fn is_immaterial(method: &Method, fields: &[&str], item: &Item<'_>) -> bool {
+    let is = |field: &str| item.name.is_some_and(|name| means(name, field));
+    match method {
+        Method::DrawPrimitive => {
+            item.name.is_none() || ["PrimitiveType", "StartVertex", "PrimitiveCount"].into_iter().any(is)
+        }
+        Method::GetData => ["pData", "dwSize", "dwGetDataFlags"].into_iter().any(is),
+        _ => is("pSharedHandle") && item.value.is_null() && method.gives_object() && !fields.contains(&"pSharedHandle"),
+    }
 }
 
 /// Whether `given` unnamed arguments would land where they do in C. A swap chain's methods lack `iSwapChain`.

@@ -1,6 +1,6 @@
 //! Reads what follows `->`, and the comparisons of `expect`.
 
-use flipcheck_api::{HResult, Input, Method, Output, Rect, Size};
+use flipcheck_api::{HResult, Input, Output, Rect, Size};
 
 use super::arguments::{assign, field_names, means};
 use super::error::{Fault, Parsed};
@@ -46,13 +46,11 @@ fn read_check<'s>(cursor: &mut Cursor<'s>, input: &Input, scope: &mut Scope, int
     Ok(())
 }
 
-/// Whether the method returns a number in C, so that `-> 0` is that number and not `D3D_OK`.
+/// Whether the method's answer is a number, so that `-> 0` is that number and not `D3D_OK`.
 fn returns_count(input: &Input) -> bool {
-    use Method::{AddRef, GetAdapterCount, GetAdapterModeCount, GetAdapterModeCountEx, GetNumberOfSwapChains, Release};
-    matches!(input, Input::Call(call) if matches!(
-        call.method,
-        AddRef | Release | GetAdapterCount | GetAdapterModeCount { .. } | GetAdapterModeCountEx { .. } | GetNumberOfSwapChains
-    ))
+    let name = input.name();
+    let others = ["AddRef", "Release", "GetNumberOfSwapChains", "GetMaximumFrameLatency", "GetRenderState"];
+    name.contains("Count") || others.contains(&name)
 }
 
 /// `a or b or c`.

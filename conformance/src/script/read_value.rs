@@ -13,7 +13,7 @@ use super::scope::{Scope, is_numeric};
 use super::syntax::{Expr, Form, Item};
 
 /// Names for plain numbers, each with the prefix that may be left out.
-const NUMBERS: [(&str, &str, i64); 18] = [
+const NUMBERS: [(&str, &str, i64); 22] = [
     ("", "NULL", 0),
     ("", "FALSE", 0),
     ("", "TRUE", 1),
@@ -30,6 +30,10 @@ const NUMBERS: [(&str, &str, i64); 18] = [
     ("D3DBACKBUFFER_TYPE_", "RIGHT", 2),
     ("D3DSGR_", "NO_CALIBRATION", 0),
     ("D3DSGR_", "CALIBRATE", 1),
+    ("D3DFVF_", "XYZ", 0x2),
+    ("D3DFVF_", "XYZRHW", 0x4),
+    ("D3DFVF_", "DIFFUSE", 0x40),
+    ("D3DFVF_", "TEX1", 0x100),
     ("D3DZB_", "FALSE", 0),
     ("D3DZB_", "TRUE", 1),
 ];
@@ -190,7 +194,10 @@ fn region<'s>(value: &Expr<'s>) -> Parsed<'s, Region> {
 pub(super) fn mode<'s>(value: &Expr<'s>) -> Parsed<'s, DisplayMode> {
     if let Some(items) = value.group("") {
         let mut mode = DisplayMode::default();
-        bind(items, &mut Scope::default(), |visitor| mode.visit("", visitor))?;
+        let is_size =
+            |item: &Item| item.name.is_some_and(|name| name.eq_ignore_ascii_case("Size")) && !item.value.is_null();
+        let items: Vec<_> = items.iter().filter(|item| !is_size(item)).cloned().collect();
+        bind(&items, &mut Scope::default(), |visitor| mode.visit("", visitor))?;
         return Ok(mode);
     }
     let (timing, rest) = value.text.split_at(value.text.find(':').unwrap_or(value.text.len()));

@@ -167,3 +167,17 @@ fn colour_obeys_the_environment() {
     };
     assert_eq!([&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]].map(has_colour), [false, true, false]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_window_needs_a_display_and_says_so() {
+    let folder = folder_with(&[("flip.flip", ROTATION)]);
+    let args = ["run", "flip.flip", "--target", "cpu", "--window"];
+    let blind = Ran::of(command(folder.path()).args(args).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"));
+    assert!(blind.exits(3).stderr.contains("needs a display"));
+    let Ok(desktop) = flipcheck::target::runner::Desktop::without_wine() else {
+        return flipcheck_api::testing::skip("Xvfb");
+    };
+    let mut shown = desktop.command(env!("CARGO_BIN_EXE_flipcheck"));
+    assert!(Ran::of(shown.current_dir(folder.path()).args(args)).exits(0).stdout.contains("1 passed"));
+}
