@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use flipcheck_api::{HResult, Image, Output, Rect, Reply, Size};
 use flipcheck_model::contents::rgba_masks;
-use flipcheck_model::{Codes, Expected, Readings, Shape, Wrong};
+use flipcheck_model::{Answer, Codes, Expected, Readings, Shape, Wrong};
 
 use crate::oracle::Oracle;
+use crate::oracle::belief::Ending;
 use crate::play::play_watched;
 use crate::report::picture::channel_byte;
 use crate::script::{Expectation, OutputCheck, PixelCheck, PixelValue, ResultCheck, Script, Variables, spell_fields};
@@ -22,32 +23,34 @@ pub(super) fn annotate(
     target: &mut dyn Target,
     readings: Readings,
 ) -> Result<(), TargetError> {
-    let (mut before, mut expectation) = (None::<Oracle>, Expectation::default());
     let hardware = script.hardware.as_ref().unwrap_or(target.hardware()).clone();
-    let fresh = Oracle::new(hardware.clone(), target.pin(readings));
+    let (mut before, mut expectation) = (Oracle::new(hardware.clone(), target.pin(readings)), Expectation::default());
     play_watched(script, target, readings, &mut |step, reply, oracle| {
         if step.line == script.steps[index].line {
-            let before = before.as_ref().unwrap_or(&fresh);
-            let outcomes = flipcheck_model::step(&hardware, &before.readings(), before.state(), &step.input);
-            let permitted: Vec<_> = outcomes
-                .into_iter()
-                .filter_map(|it| {
-                    if let flipcheck_model::Answer::Reply(expected) = it.answer { Some(expected) } else { None }
-                })
-                .collect();
-            expectation = expect(&permitted, reply, &script.names);
+            let (mut belief, mut endings) = (crate::oracle::belief::Belief::default(), Vec::new());
+            let _ = belief.insert(before.state().clone(), before.readings());
+            belief.endings(&hardware, &step.input, &mut endings);
+            expectation = expect(&endings, reply, &script.names);
         }
-        before = Some(oracle.clone());
+        before.clone_from(oracle);
     })?;
     script.steps[index].expectation = expectation;
     Ok(())
 }
 
-fn expect(permitted: &[Expected], reply: &Reply, names: &Variables) -> Expectation {
-    let same_code: Vec<_> = permitted.iter().filter(|expected| expected.codes.contains(reply.result)).collect();
+fn expect(endings: &[Ending], reply: &Reply, names: &Variables) -> Expectation {
+    let replies = endings.iter().filter_map(|ending| match &ending.outcome.answer {
+        Answer::Reply(expected) => Some((expected, ending.blanks)),
+        Answer::Blocked | Answer::Undefined => None,
+    });
+    if let Some((_, blanks)) = replies.clone().find(|(expected, _)| expected.judge(reply).is_ok()) {
+        return Expectation { blanks: Some(blanks), ..Expectation::default() };
+    }
+    let permitted = replies.map(|(expected, _)| expected);
+    let same_code: Vec<_> = permitted.clone().filter(|expected| expected.codes.contains(reply.result)).collect();
     match (&same_code[..], &reply.output) {
         ([], _) => {
-            let codes = permitted.iter().fold(Codes::default(), |codes, expected| codes | expected.codes);
+            let codes = permitted.fold(Codes::default(), |codes, expected| codes | expected.codes);
             Expectation { result: Some(result_check(codes, reply.result)), ..Expectation::default() }
         }
         (_, Output::Pixels { image }) => {
@@ -59,9 +62,15 @@ fn expect(permitted: &[Expected], reply: &Reply, names: &Variables) -> Expectati
     }
 }
 
+/// Where any refusal would do, only the usual ones are named.
 fn result_check(codes: Codes, seen: HResult) -> ResultCheck {
-    let is_any_refusal = codes.contains(HResult::E_FAIL) && codes.iter().all(HResult::failed);
-    if is_any_refusal && seen.succeeded() { ResultCheck::Fails } else { ResultCheck::OneOf(codes.iter().collect()) }
+    const USUAL: Codes = Codes::of(&[HResult::INVALIDCALL, HResult::NOTAVAILABLE, HResult::OUTOFVIDEOMEMORY]);
+    let takes_any_refusal = Codes::REFUSAL.iter().all(|code| codes.contains(code));
+    if takes_any_refusal && seen.succeeded() && codes.iter().all(HResult::failed) {
+        return ResultCheck::Fails;
+    }
+    let is_worth_naming = |&code: &HResult| !takes_any_refusal || !Codes::REFUSAL.contains(code) || USUAL.contains(code);
+    ResultCheck::OneOf(codes.iter().filter(is_worth_naming).collect())
 }
 
 /// The first field in which `seen` is none of the permitted outputs.

@@ -35,7 +35,7 @@ impl Generator<'_, '_> {
         let window = self.window()?;
         let direct3d = self.direct3d()?;
         let ex = self.scene().is_ex(direct3d);
-        let (adapter, device_type, behavior) = (self.adapter(), DeviceType::HAL, self.behavior());
+        let (adapter, device_type, behavior) = (self.adapter(), self.device_type(), self.behavior());
         let (params, mode) = self.parameters(ex, adapter, window);
         let optional = params.windowed && params.window != WindowId::NULL;
         let focus = if (optional && self.dice.one_in(8)) || self.wrong() { WindowId::NULL } else { window };
@@ -45,6 +45,10 @@ impl Generator<'_, '_> {
             Method::CreateDevice { adapter, device_type, focus, behavior, params }
         };
         self.get(direct3d, method).map(drop)
+    }
+
+    pub(super) fn device_type(&mut self) -> DeviceType {
+        if self.wrong() && self.dice.one_in(4) { DeviceType::SW } else { DeviceType::HAL }
     }
 
     fn behavior(&mut self) -> Behavior {

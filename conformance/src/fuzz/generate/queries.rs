@@ -1,6 +1,6 @@
 //! Moves that only ask.
 
-use flipcheck_api::{DeviceType, Format, Method, MultiSample, ResourceType, ScanLineOrdering, Usage};
+use flipcheck_api::{Format, Method, MultiSample, ResourceType, ScanLineOrdering, Usage};
 
 use super::{Generator, Kind};
 
@@ -22,7 +22,7 @@ impl Generator<'_, '_> {
         let index = self.dice.below(6);
         match self.dice.below(if ex { 8 } else { 5 }) {
             0 => Method::GetAdapterCount,
-            1 => Method::GetDeviceCaps { adapter, device_type: DeviceType::HAL },
+            1 => Method::GetDeviceCaps { adapter, device_type: self.device_type() },
             2 => Method::GetAdapterDisplayMode { adapter },
             3 => Method::GetAdapterModeCount { adapter, format },
             4 => Method::EnumAdapterModes { adapter, format, index },
@@ -33,7 +33,7 @@ impl Generator<'_, '_> {
     }
 
     fn format_query(&mut self, adapter: u32, ex: bool) -> Method {
-        let (device_type, display, format) = (DeviceType::HAL, self.display_format(), self.any_format());
+        let (device_type, display, format) = (self.device_type(), self.display_format(), self.any_format());
         let windowed = self.dice.one_in(2);
         match self.dice.below(if ex { 5 } else { 4 }) {
             0 => Method::CheckDeviceType { adapter, device_type, display, back_buffer: format, windowed },
