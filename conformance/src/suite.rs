@@ -38,7 +38,9 @@ mod tests {
             let Played { findings, end, unjudged, .. } = play_on_cpu(text, profile);
             let findings = findings.iter().filter(|finding| finding.party == Party::Implementation);
             faults.extend(findings.map(|finding| format!("{name}:{}: {}", finding.call, finding.message)));
-            faults.extend((end != End::Finished || unjudged > 0).then(|| format!("{name}: {end:?}, {unjudged} unjudged")));
+            faults.extend(
+                (end != End::Finished || unjudged > 0).then(|| format!("{name}: {end:?}, {unjudged} unjudged")),
+            );
         }
         faults.dedup();
         assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -69,7 +69,8 @@ fn result_check(codes: Codes, seen: HResult) -> ResultCheck {
     if takes_any_refusal && seen.succeeded() && codes.iter().all(HResult::failed) {
         return ResultCheck::Fails;
     }
-    let is_worth_naming = |&code: &HResult| !takes_any_refusal || !Codes::REFUSAL.contains(code) || USUAL.contains(code);
+    let is_worth_naming =
+        |&code: &HResult| !takes_any_refusal || !Codes::REFUSAL.contains(code) || USUAL.contains(code);
     ResultCheck::OneOf(codes.iter().filter(is_worth_naming).collect())
 }
 

@@ -76,7 +76,8 @@ fn a_saved_script_replays_as_its_title_says() {
 #[test]
 fn jobs_and_shards_play_the_same_cases() {
     let folder = tempdir().unwrap();
-    let fuzz = |options: &str| run(folder.path(), &format!("fuzz --target cpu --seed 5 --cases 300 {CONVICTING} {options}"));
+    let fuzz =
+        |options: &str| run(folder.path(), &format!("fuzz --target cpu --seed 5 --cases 300 {CONVICTING} {options}"));
     let one = fuzz("--jobs 1 --out one --json").exits(1).json();
     let three = fuzz("--jobs 3 --out three --json").exits(1).json();
     assert_eq!((&one["mix"], &one["rules"], causes(&one)), (&three["mix"], &three["rules"], causes(&three)));

@@ -45,22 +45,36 @@ macro_rules! on {
         })
     };
     (code $right:ident => $wrong:ident) => {
-        Fault::Reply(|_, reply| reply.result = if reply.result == HResult::$right { HResult::$wrong } else { reply.result })
+        Fault::Reply(|_, reply| {
+            reply.result = if reply.result == HResult::$right { HResult::$wrong } else { reply.result }
+        })
     };
 }
 
 const FAULTS: &[(&str, Fault)] = &[
-    ("the destination is clipped one pixel late", Fault::Present(|args| args.dest.iter_mut().for_each(|it| it.right = it.right.saturating_add(1)))),
-    ("the source rectangle is ignored", Fault::Present(|args| args.source = args.source.filter(|_| args.dest.is_none()))),
+    (
+        "the destination is clipped one pixel late",
+        Fault::Present(|args| args.dest.iter_mut().for_each(|it| it.right = it.right.saturating_add(1))),
+    ),
+    (
+        "the source rectangle is ignored",
+        Fault::Present(|args| args.source = args.source.filter(|_| args.dest.is_none())),
+    ),
     ("the window override is ignored", Fault::Present(|args| args.window = WindowId::NULL)),
-    ("only the first dirty rectangle is copied", Fault::Present(|args| args.dirty.iter_mut().for_each(|it| it.rects.truncate(1)))),
+    (
+        "only the first dirty rectangle is copied",
+        Fault::Present(|args| args.dirty.iter_mut().for_each(|it| it.rects.truncate(1))),
+    ),
     ("DONOTWAIT waits", ignores!(Present DONOTWAIT)),
     ("DONOTFLIP flips", ignores!(Present DONOTFLIP)),
     ("FORCEIMMEDIATE is ignored", ignores!(Present FORCEIMMEDIATE)),
     ("LINEAR_CONTENT is ignored", ignores!(Present LINEAR_CONTENT)),
     ("VIDEO_RESTRICT_TO_MONITOR is ignored", ignores!(Present VIDEO_RESTRICT_TO_MONITOR)),
     ("HIDEOVERLAY is ignored", ignores!(Present HIDEOVERLAY)),
-    ("every back buffer locks", Fault::Parameters(|params| params.flags.0 |= u32::from(params.swap_effect == SwapEffect::COPY))),
+    (
+        "every back buffer locks",
+        Fault::Parameters(|params| params.flags.0 |= u32::from(params.swap_effect == SwapEffect::COPY)),
+    ),
     ("DISCARD_DEPTHSTENCIL is ignored", ignores!(Parameters DISCARD_DEPTHSTENCIL)),
     ("DEVICECLIP is ignored", ignores!(Parameters DEVICECLIP)),
     ("NOAUTOROTATE is ignored", ignores!(Parameters NOAUTOROTATE)),
@@ -74,9 +88,15 @@ const FAULTS: &[(&str, Fault)] = &[
     ("interval THREE lasts four refreshes", Fault::Parameters(three_as_four)),
     ("the queue is one frame too long", Fault::Around(long_queue)),
     ("a quarter turn goes the wrong way", Fault::Around(wrong_turn)),
-    ("statistics are one refresh late", on!(output Output::Stats { stats } => stats.present_refresh += stats.present_count.min(1))),
+    (
+        "statistics are one refresh late",
+        on!(output Output::Stats { stats } => stats.present_refresh += stats.present_count.min(1)),
+    ),
     ("the present count never advances", Fault::Reply(stuck_count)),
-    ("a count of 0 is not written back", on!(output Output::Parameters { params } => params.count -= u32::from(params.count == 1))),
+    (
+        "a count of 0 is not written back",
+        on!(output Output::Parameters { params } => params.count -= u32::from(params.count == 1)),
+    ),
     ("occlusion is not reported", on!(code OCCLUDED => OK)),
     ("a mode change is not reported", on!(code MODE_CHANGED => OK)),
     ("a hung device says that it is lost", on!(code DEVICEHUNG => DEVICELOST)),
@@ -84,12 +104,24 @@ const FAULTS: &[(&str, Fault)] = &[
     ("losing the focus loses no device", Fault::Around(keeps_focus)),
     ("a state block does not block Reset", Fault::Method(harmless_state_block)),
     ("GetBackBuffer takes two references", Fault::Around(leaks_reference)),
-    ("ColorFill exchanges red and blue", on!(call Method::ColorFill { color, .. } => color.0 = color.0.swap_bytes().rotate_right(8))),
+    (
+        "ColorFill exchanges red and blue",
+        on!(call Method::ColorFill { color, .. } => color.0 = color.0.swap_bytes().rotate_right(8)),
+    ),
     ("Clear leaves stencil alone", on!(call Method::Clear { flags: flags @ ClearFlags(6 | 7), .. } => flags.0 ^= 4)),
-    ("the scissor rectangle is one row short", on!(call Method::SetScissorRect { rect: Some(rect) } => rect.top = rect.top.saturating_add(1))),
-    ("sRGB writes are never on", on!(call Method::SetRenderState { state: RenderState::SRGBWRITEENABLE, value } => *value = 0)),
+    (
+        "the scissor rectangle is one row short",
+        on!(call Method::SetScissorRect { rect: Some(rect) } => rect.top = rect.top.saturating_add(1)),
+    ),
+    (
+        "sRGB writes are never on",
+        on!(call Method::SetRenderState { state: RenderState::SRGBWRITEENABLE, value } => *value = 0),
+    ),
     ("StretchRect fills the whole destination", on!(call Method::StretchRect { dest_rect, .. } => *dest_rect = None)),
-    ("UpdateSurface writes at the origin", on!(call Method::UpdateSurface { dest_point, .. } => *dest_point = Point::default())),
+    (
+        "UpdateSurface writes at the origin",
+        on!(call Method::UpdateSurface { dest_point, .. } => *dest_point = Point::default()),
+    ),
     ("gamma leaves blue alone", on!(call Method::SetGammaRamp { ramp, .. } => *ramp = without_blue(ramp))),
     ("the tail of a long row is not written", on!(output Output::Pixels { image } => spoil_tail(image))),
     ("a seam runs between two threads' bands", on!(output Output::Pixels { image } => spoil_seam(image))),
@@ -123,7 +155,8 @@ fn wrong_turn(planted: &mut Planted, input: &Input) -> Response {
     let never_turned = !planted.history.iter().any(|earlier| matches!(earlier, Input::Event(Event::Rotate { .. })));
     if let (&Input::Probe(Probe::Monitor { monitor }), Output::Pixels { image }) = (input, &mut reply.output)
         && never_turned
-        && [Rotation::BY_90, Rotation::BY_270].contains(&planted.emulator.hardware().monitors[monitor as usize].rotation)
+        && [Rotation::BY_90, Rotation::BY_270]
+            .contains(&planted.emulator.hardware().monitors[monitor as usize].rotation)
     {
         image.bytes.as_chunks_mut::<4>().0.reverse();
     }
@@ -194,7 +227,12 @@ fn catch(name: &str, fault: Fault) -> Catch {
     let (results, finding) = (results.unwrap(), finding.into_inner().unwrap());
     let group = results.report().findings.into_iter().next().unwrap_or_else(|| panic!("not found: {name}"));
     let run = &results.runs()[0];
-    Catch { cases: run.mix.cases, finding, shrinking: Duration::from_secs_f64(run.seconds) - finding, entry: group.entry }
+    Catch {
+        cases: run.mix.cases,
+        finding,
+        shrinking: Duration::from_secs_f64(run.seconds) - finding,
+        entry: group.entry,
+    }
 }
 
 /// With `--nocapture` it prints what each took.
