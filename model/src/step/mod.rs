@@ -123,7 +123,10 @@ impl Step<'_> {
         match (self.state.blocked.take(), input) {
             (None, _) => self.attempt(input, false),
             (Some(blocked), Input::Event(event)) => {
-                self.event(event)?;
+                // An event that cannot happen, or would itself wait, leaves the blocked input as it was.
+                if self.event(event).is_err() && self.answer == Answer::Undefined {
+                    return Err(Halt);
+                }
                 self.attempt(&blocked, *event == Event::VBlank)
             }
             (Some(_), _) => self.undefined(),
