@@ -142,7 +142,7 @@ impl Runtime {
         }
     }
 
-    fn gain_focus(&mut self) {
+    pub(super) fn gain_focus(&mut self) {
         if !self.desktop.active {
             self.desktop.activate();
             self.device_ids().into_iter().for_each(|device| self.fit_window(device));

@@ -126,9 +126,9 @@ impl Runtime {
         let foreign = !full_screen && self.desktop.monitors.iter().any(|monitor| monitor.foreign);
         require_or(HResult::DEVICELOST, !foreign, "another program is full screen")?;
         let mut rivals = self.devices.iter().filter(|&(id, other)| Some(id) != own && other.full_screen.is_some());
-        let spared = rivals.all(|(_, other)| {
-            other.adapter != setting.adapter
-                && (setting.ex || (other.direct3d, other.focus) == (direct3d, setting.focus))
+        let spared = rivals.all(|(id, other)| match other.adapter == setting.adapter {
+            true => !full_screen && !self.has_screen(id),
+            false => setting.ex || !self.has_screen(id) || (other.direct3d, other.focus) == (direct3d, setting.focus),
         });
         require_or(HResult::DEVICELOST, spared, "another device is full screen")
     }
@@ -191,7 +191,10 @@ impl Runtime {
 
     fn may_have_screen(&self, id: DeviceId) -> bool {
         let window = self.desktop.window(self.device_window(id));
-        self.desktop.active && !self.desktop.locked && !window.is_some_and(|window| window.minimised)
+        self.desktop.active
+            && !self.desktop.locked
+            && !self.is_removed(id)
+            && !window.is_some_and(|window| window.minimised)
     }
 
     pub(super) fn device_window(&self, id: DeviceId) -> WindowId {
@@ -209,12 +212,14 @@ impl Runtime {
     pub(super) fn set_full_screen(&mut self, id: DeviceId, mode: Option<DisplayMode>) {
         self.devices[id].full_screen = mode;
         let Some(mode) = mode else { return self.leave_screen(id) };
-        self.desktop.activate();
-        let window = self.device_window(id);
-        if let Some(window) = self.desktop.window_mut(window) {
+        self.gain_focus();
+        self.fit_window(id);
+        if let Some(window) = self.managed_window(id).and_then(|window| self.desktop.window_mut(window)) {
             window.minimised = false;
         }
-        self.take_screen(id, mode);
+        if self.may_have_screen(id) {
+            self.take_screen(id, mode);
+        }
     }
 
     fn take_screen(&mut self, id: DeviceId, mode: DisplayMode) {
@@ -223,7 +228,6 @@ impl Runtime {
         monitor.owner = Some(id);
         self.gpu.destroy(monitor.scanout.take());
         self.set_mode(adapter, mode, id);
-        self.fit_window(id);
     }
 
     pub(super) fn fit_window(&mut self, id: DeviceId) {
@@ -260,6 +264,8 @@ impl Runtime {
                 Some(mode) if self.devices[id].ex && !self.has_screen(id) => self.take_screen(id, mode),
                 _ => {}
             }
+        }
+        for id in self.device_ids() {
             if self.is_removed(id) || self.require_no_obstacle(id).is_err() {
                 self.lose(id);
             }

@@ -109,15 +109,20 @@ impl Runtime {
             .overlay
             .get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None })
             .hidden = false;
-        self.move_overlay(self.overlay_position(placement));
+        self.follow(placement);
     }
 
     /// A present that flips nothing.
     pub(super) fn update_overlay(&mut self, placement: &Placement, hides: bool) {
         let Some(plane) = &mut self.desktop.overlay else { return };
         plane.hidden |= hides;
-        let hidden = plane.hidden;
-        self.move_overlay(self.overlay_position(placement).filter(|_| !hidden));
+        if plane.hidden { self.move_overlay(None) } else { self.follow(placement) }
+    }
+
+    fn follow(&mut self, placement: &Placement) {
+        if self.desktop.window(placement.window).is_some() {
+            self.move_overlay(self.overlay_position(placement));
+        }
     }
 
     pub(super) fn show_overlay(&mut self, picture: engine::Surface) {

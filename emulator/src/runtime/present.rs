@@ -75,12 +75,12 @@ impl Runtime {
         let refreshes = refreshes(params.interval, flags);
         let repeats = flags.contains(Flags::DONOTFLIP);
         let replaces = params.swap_effect == SwapEffect::FLIPEX && refreshes == 0;
+        if !replaces {
+            self.wait_for_room(id, flags)?;
+        }
         if repeats && refreshes == 0 {
             self.chains[id].queue.take_id();
             return Ok(self.status(device, false));
-        }
-        if !replaces {
-            self.wait_for_room(id, flags)?;
         }
         if overlay {
             self.open_overlay(id, &placement);

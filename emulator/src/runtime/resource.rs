@@ -6,7 +6,7 @@ use flipcheck_api::{
 };
 
 use super::answer::{Result, available, forbid, invalid, require};
-use super::formats::{FormatFacts, footprint};
+use super::formats::footprint;
 use super::objects::{Counts, DeviceId, Object, ResourceId, SurfaceId};
 use super::surface::{Container, RESTRICTIONS, Traits, describe};
 use super::{Kind, Runtime};
@@ -131,8 +131,7 @@ impl Runtime {
             return Ok(Object::Surface(surface));
         }
         let desc = SurfaceDesc { width: halved(top.width, level), height: halved(top.height, level), ..top };
-        let lockable =
-            top.pool != Pool::DEFAULT || top.usage.contains(Usage::DYNAMIC) || top.format.is_lockable_depth();
+        let lockable = top.pool != Pool::DEFAULT || top.usage.contains(Usage::DYNAMIC);
         let surface = self.new_surface(device, Container::Texture(id), desc, Traits { lockable, ..Traits::default() });
         if let Detail::Texture { surfaces, .. } = &mut self.resources[id].detail {
             surfaces.push(((face, level), surface));
