@@ -130,6 +130,8 @@ impl Step<'_> {
         if params.format == Format::UNKNOWN {
             self.refuse(!params.windowed, Rule::PpFormat);
             self.note(Rule::PpFormat);
+            let rendered = self.hardware.render_formats.contains(&display) || params.swap_effect == SwapEffect::OVERLAY;
+            self.lacks(!rendered, Rule::PpFormat, Codes::REFUSAL);
             return display;
         }
         if params.swap_effect == SwapEffect::OVERLAY {

@@ -110,7 +110,7 @@ impl Step<'_> {
         let Some(overlay) = self.overlay_hardware() else { return view };
         let local = |rect: Rect| rect.relative_to(window.rect.origin());
         for (_, chain) in self.state.chains.iter() {
-            let Some(plane) = chain.plane.as_ref().filter(|plane| plane.window == id) else { continue };
+            let Some(plane) = &chain.plane else { continue };
             let blame = overlay_rule(chain.flags);
             let shown = plane.blit.to.intersect(plane.blit.clip).and_then(|shown| shown.intersect(window.rect));
             if let Some(shown) = shown.filter(|_| plane.visible) {
@@ -124,7 +124,9 @@ impl Step<'_> {
                         blame,
                     );
                 }
-                view = view.keyed(&layer, local(shown), overlay.key, blame);
+                let keyed = view.keyed(&layer, local(shown), overlay.key, blame);
+                // Another window may hold the key too, but the overlay may have gone with its own.
+                view = if plane.window == id { keyed } else { Contents::either(&view, &keyed) };
             }
         }
         view
