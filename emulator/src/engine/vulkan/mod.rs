@@ -22,6 +22,7 @@ mod swapchain;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use flipcheck_api::{Rect, Size};
@@ -34,6 +35,7 @@ pub use self::meter::{Meter, Reading};
 use self::output::Output;
 use self::rows::{Plane, Rows, pitch_of};
 use self::stream::Stream;
+use super::layout::copy_rows;
 use super::{Backend, Buffer, EngineError, Extent, HostWindow, Paint, Plan, Span, Window};
 
 /// A [`Backend`] on the best Vulkan device present.
@@ -54,6 +56,14 @@ impl Vulkan {
     /// [`EngineError::Unavailable`], which says what to install.
     pub fn new() -> Result<Self> {
         Gpu::shared().map(Self::on).map_err(|error| EngineError::Unavailable(error.to_string()))
+    }
+
+    /// The back end, if there is a GPU to run it.
+    pub fn on_hardware() -> Option<Self> {
+        // Linux has a node for each GPU. With none, it is a waste to load a software driver only to learn what it is.
+        let nodes = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
+        let possible = !cfg!(target_os = "linux") || nodes.iter().any(|node| Path::new(node).exists());
+        possible.then(Self::new)?.ok().filter(Self::is_hardware)
     }
 
     fn on(gpu: Arc<Gpu>) -> Self {
@@ -100,12 +110,6 @@ impl Vulkan {
         self.stream.finish()?;
         copy_rows((readback.mapped(), packed), (bytes, pitch), band);
         Ok(())
-    }
-}
-
-fn copy_rows((source, source_pitch): (&[u8], usize), (target, target_pitch): (&mut [u8], usize), span: Span) {
-    for row in 0..span.rows {
-        target[row * target_pitch..][..span.bytes].copy_from_slice(&source[row * source_pitch..][..span.bytes]);
     }
 }
 
