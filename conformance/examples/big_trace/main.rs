@@ -23,7 +23,7 @@ const VERTICES: Value<'_> = Address(0x6000);
 const WINDOW: Value<'_> = Address(0x1_005a);
 const TEXTURES: usize = 2000;
 const DRAWS_IN_A_PASS: u32 = 60;
-const STREAMED_BYTES: usize = 87_000;
+const STREAMED_BYTES: usize = 73_000;
 
 struct Game<W> {
     trace: Encoder<W>,

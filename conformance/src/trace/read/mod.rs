@@ -14,6 +14,7 @@ use std::io::{self, Read};
 use container::Content;
 pub use record::{Record, Value};
 use record::{Recorded, Shapes};
+pub(super) use symbols::INTERFACE_IDS;
 
 /// The deepest nesting of arrays and structures.
 pub const MAX_DEPTH: usize = 32;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use flipcheck_api::{
-    Behavior, ChannelType, ClearFlags, DeviceType, Filter, Format, HResult, Interval, LockFlags, MultiSample, Names,
+    Behavior, ChannelType, ClearFlags, DeviceType, Filter, Format, HResult, Interface, Interval, LockFlags, MultiSample, Names,
     Pool, PresentExFlags, PresentFlags, QueryType, RenderState, ResourceType, Rotation, ScanLineOrdering,
     StateBlockType, SwapEffect, Usage,
 };
@@ -69,12 +69,27 @@ const OTHERS: &[(&str, &[(&str, u32)])] = &[
     ]),
 ];
 
+/// The first 32 bits of each interface's id, which are the value of its name.
+pub(in crate::trace) const INTERFACE_IDS: [(Interface, u32); 10] = [
+    (Interface::IUnknown, 0),
+    (Interface::IDirect3D9, 0x81BD_CBCA),
+    (Interface::IDirect3D9Ex, 0x0217_7241),
+    (Interface::IDirect3DDevice9, 0xD022_3B96),
+    (Interface::IDirect3DDevice9Ex, 0xB18B_10CE),
+    (Interface::IDirect3DSwapChain9, 0x7949_50F2),
+    (Interface::IDirect3DSwapChain9Ex, 0x9188_6CAF),
+    (Interface::IDirect3DSurface9, 0x0CFB_AF3A),
+    (Interface::IDirect3DBaseTexture9, 0x580C_A87E),
+    (Interface::IDirect3DTexture9, 0x85C3_1227),
+];
+
 static VALUES: LazyLock<FxHashMap<Vec<u8>, u32>> = LazyLock::new(|| {
     let named = FAMILIES.iter().flat_map(|family| family.entries).map(|&(name, value)| (name.into(), value));
     let others = OTHERS.iter().flat_map(|&(prefix, entries)| {
         entries.iter().map(move |&(name, value)| (format!("{prefix}{name}").into_bytes(), value))
     });
-    named.chain(others).collect()
+    let interfaces = INTERFACE_IDS.map(|(interface, id)| (interface.to_string().into_bytes(), id));
+    named.chain(others).chain(interfaces).collect()
 });
 
 pub(super) fn value_of(name: &[u8]) -> Option<u32> {

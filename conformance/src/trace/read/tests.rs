@@ -150,7 +150,7 @@ fn each_kind_of_text_is_read() {
         ("D3DPRESENT_DONOTWAIT | 0x100", "257"),
         ("-2005530492", "2289436804"),
         ("&{left = -1, in = {1e-07, 2}}", "{{left = 4294967295, in = {0.0000001, 2}}}"),
-        ("{-nan(ind), 1.#INF, blob(12), uuid(0123-45), L\"a\\\")\", IID_IUnknown}", "{_, _, _, _, _, _}"),
+        ("{-nan(ind), 1.#INF, blob(12), uuid(0123-45), L\"a\\\")\", IID_IOther}", "{_, _, _, _, _, _}"),
         ("D3DFMT_DXT5", "894720068"),
         ("D3DFMT_R32F", "114"),
         ("{}", "{}"),
