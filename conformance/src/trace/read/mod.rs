@@ -50,7 +50,7 @@ pub enum ReadError {
     #[error("it has no argument names: dump it with `apitrace dump -v --arg-names=yes`, or check the .trace itself")]
     NoArgumentNames,
     /// It stops inside a call, as after a crash.
-    #[error("it is cut off")]
+    #[error("it is cut off (truncated)")]
     CutOff,
     /// It breaks the format.
     #[error("it is damaged: {0}")]

@@ -118,8 +118,8 @@ fn calls_come_as_they_end_and_the_incomplete_last() {
 #[test]
 fn lengths_and_nesting_are_bounded() {
     let huge: &[u8] = b"\xff\xff\xff\xff\xff\xff\xff\xff\x7f";
-    assert_eq!(refusal(binary(&[ENTER, b"\x08", huge])), "it is cut off");
-    assert_eq!(refusal(binary(&[ENTER, b"\x0b", huge, b"\x00"])), "it is cut off");
+    assert_eq!(refusal(binary(&[ENTER, b"\x08", huge])), "it is cut off (truncated)");
+    assert_eq!(refusal(binary(&[ENTER, b"\x0b", huge, b"\x00"])), "it is cut off (truncated)");
     assert!(refusal(binary(&[b"\x00\x00\x00", huge])).contains("1024 bytes in a name"));
     assert!(refusal(binary(&[b"\x00\x00\x00\x01F", huge])).contains("256 arguments"));
     assert!(refusal(binary(&[ENTER, &b"\x0b\x01".repeat(100_000)])).contains("32 levels"));
