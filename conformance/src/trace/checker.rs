@@ -133,7 +133,9 @@ impl Checker {
         if let (Method::Reset { .. } | Method::ResetEx { .. }, Some(device)) = (blank, device) {
             return self.reset(call, this, device, method);
         }
-        let Some(method) = method.filter(|method| self.prepare(this, device, method)) else { return self.pass_over(call) };
+        let Some(method) = method.filter(|method| self.prepare(this, device, method)) else {
+            return self.pass_over(call);
+        };
         let out = match call.given() {
             _ if !method.gives_object() => Some(Handle::NULL),
             Some(address) => self.make_room(address, call, this, &method),
@@ -176,7 +178,11 @@ impl Checker {
         }
         if let Some(address) = call.given().filter(|_| asked.out != Handle::NULL) {
             let is_recorded_block = matches!(call.plan.action, Action::EndStateBlock);
-            self.note_reference(asked.out, address, if is_recorded_block { "EndStateBlock" } else { asked.method.name() });
+            self.note_reference(
+                asked.out,
+                address,
+                if is_recorded_block { "EndStateBlock" } else { asked.method.name() },
+            );
         }
         match (&asked.method, device) {
             (Method::CreateDevice { .. } | Method::CreateDeviceEx { .. }, _) => {
@@ -271,7 +277,9 @@ fn result_of(record: Record<'_>, plan: &Plan) -> Option<HResult> {
     let Some(result) = record.result() else { return record.is_complete().then_some(HResult::OK) };
     let code = match (&plan.action, plan.owner) {
         (Action::AddRef | Action::Release, _) => HResult::OK,
-        (_, Owner::Function) if plan.output.is_none() => result.address().map_or(HResult::NOTAVAILABLE, |_| HResult::OK),
+        (_, Owner::Function) if plan.output.is_none() => {
+            result.address().map_or(HResult::NOTAVAILABLE, |_| HResult::OK)
+        }
         // A result whose name is not known is an error's, as every success code's is.
         _ => result.word().map_or(HResult::E_FAIL, HResult),
     };

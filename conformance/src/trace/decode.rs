@@ -1,7 +1,8 @@
 //! Fills a method's arguments from a record, by their SDK names.
 
 use flipcheck_api::{
-    DisplayMode, Field, Float, Format, GammaRamp, Handle, Interface, Interval, Method, MultiSample, Point, PresentFlags, PresentParameters, Rect, Region, Slot, SwapEffect, WindowId,
+    DisplayMode, Field, Float, Format, GammaRamp, Handle, Interface, Interval, Method, MultiSample, Point,
+    PresentFlags, PresentParameters, Rect, Region, Slot, SwapEffect, WindowId,
 };
 
 use super::read::{INTERFACE_IDS, Record, Value};
@@ -93,7 +94,9 @@ fn fill(slot: Slot<'_>, value: Value<'_>, handle_of: &impl Fn(u64) -> Handle) ->
         // Only the low 32 bits of an HWND count, in a 64-bit program too.
         Slot::Window(window) => *window = WindowId(value.word()?),
         Slot::Object(handle) => *handle = value.address().map(handle_of).or(value.is_null().then_some(Handle::NULL))?,
-        Slot::Point(place) => *place = optional(value, |to| integers(to).map(|[x, y]| Point::new(x, y)))?.unwrap_or_default(),
+        Slot::Point(place) => {
+            *place = optional(value, |to| integers(to).map(|[x, y]| Point::new(x, y)))?.unwrap_or_default()
+        }
         Slot::Rect(area) => *area = optional(value, rect)?,
         Slot::Rects(list) if value.is_null() => *list = None,
         Slot::Rects(list) => *list = Some(value.items().map(rect).collect::<Option<_>>()?),
@@ -132,7 +135,9 @@ fn region(structure: Value<'_>) -> Option<Region> {
 
 fn mode(structure: Value<'_>) -> Option<DisplayMode> {
     let (mut mode, mut complete) = (DisplayMode::default(), true);
-    mode.visit("", &mut |name, slot| complete &= structure.member(name).and_then(|it| fill(slot, it, &|_| Handle::NULL)).is_some());
+    mode.visit("", &mut |name, slot| {
+        complete &= structure.member(name).and_then(|it| fill(slot, it, &|_| Handle::NULL)).is_some()
+    });
     complete.then_some(mode)
 }
 

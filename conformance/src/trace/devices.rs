@@ -3,6 +3,7 @@
 use flipcheck_api::{Behavior, Call, DeviceType, HResult, Handle, Method, SDK_VERSION};
 use flipcheck_model::Rule;
 use flipcheck_model::state::{Binding, Device, Id, Object};
+use rustc_hash::FxHashSet;
 
 use super::checker::{Checker, Fate, Returned};
 use super::decode::{STAND_IN, lacks_parameters};
@@ -78,7 +79,9 @@ impl Checker {
         self.gaps.last_long = if is_long { self.number } else { self.gaps.last_long };
         let devices = self.state().devices.select(|_| true);
         self.summary.note_gap(self.number, missing, !devices.is_empty());
-        devices.into_iter().for_each(|device| self.lose_sight(device, if is_long { Sight::Blind } else { Sight::Partial }));
+        devices
+            .into_iter()
+            .for_each(|device| self.lose_sight(device, if is_long { Sight::Blind } else { Sight::Partial }));
         self.forget(Handle::NULL);
     }
 
@@ -133,12 +136,14 @@ impl Checker {
         self.release_all(handle);
         let is_device = matches!(call.plan.owner, Owner::Device { .. });
         let parent = if is_device { SPARE } else { handle };
-        let create = if ex { Method::Direct3DCreate9Ex { sdk_version } } else { Method::Direct3DCreate9 { sdk_version } };
+        let create =
+            if ex { Method::Direct3DCreate9Ex { sdk_version } } else { Method::Direct3DCreate9 { sdk_version } };
         self.quietly(Call::giving(parent, Handle::NULL, create));
         self.note_reference(parent, 0, "");
         if is_device {
             let (device_type, behavior) = (DeviceType::HAL, Behavior::HARDWARE_VERTEXPROCESSING);
-            let create = Method::CreateDevice { adapter: 0, device_type, focus: STAND_IN.window, behavior, params: STAND_IN };
+            let create =
+                Method::CreateDevice { adapter: 0, device_type, focus: STAND_IN.window, behavior, params: STAND_IN };
             self.quietly(Call::giving(handle, parent, create));
             self.quietly(Call::new(parent, Method::Release));
             self.watch(handle, Sight::Blind, None);
@@ -167,7 +172,13 @@ impl Checker {
     }
 
     /// Keeps those of the oracle's findings that the recording bears out.
-    pub(super) fn weigh(&mut self, call: Returned<'_>, asked: &Call, device: Option<Id<Device>>, answer: &Answer) -> Fate {
+    pub(super) fn weigh(
+        &mut self,
+        call: Returned<'_>,
+        asked: &Call,
+        device: Option<Id<Device>>,
+        answer: &Answer,
+    ) -> Fate {
         if answer.findings.is_empty() && call.result.succeeded() {
             return if answer.judged { Fate::Judged } else { Fate::Unjudged };
         }
@@ -179,7 +190,8 @@ impl Checker {
                 Sight::Full => true,
                 _ if answer.disputed || finding.rule == Rule::ResetFailed => false,
                 _ if call.is_refused() => true,
-                Sight::Partial => !NEED_HISTORY.iter().any(|&rule| finding.rule == rule) && !(target_in_doubt && is_about_contents(finding)),
+                Sight::Partial if is_one_of(finding, &[Rule::DiscardOne, Rule::DiscardNoise]) => !target_in_doubt,
+                Sight::Partial => !is_one_of(finding, &NEED_HISTORY),
                 Sight::Blind => false,
             };
             // A lost or busy device fails calls whatever they ask.
@@ -189,9 +201,14 @@ impl Checker {
                 self.keep(finding, answer);
             }
         }
-        if self.findings.count() == found && call.plan.has_parameters && call.is_refused() && lacks_parameters(call.record) {
+        if self.findings.count() == found
+            && call.plan.has_parameters
+            && call.is_refused()
+            && lacks_parameters(call.record)
+        {
             let held = answer.held.iter().flat_map(|breach| &breach.objects).map(|&object| self.suspect(object));
-            let lingering = self.objects.lingering.values().filter(|_| device.is_some() && !asked.method.gives_object());
+            let lingering =
+                self.objects.lingering.values().filter(|_| device.is_some() && !asked.method.gives_object());
             let suspects: Vec<_> = held.chain(lingering.cloned()).collect();
             self.findings.add_dropped(self.number, asked, call.result, suspects);
             return Fate::Unjudged;
@@ -264,14 +281,14 @@ impl Checker {
     /// Lets go of what the model takes to block a Reset that has succeeded.
     fn release_blockers(&mut self, answer: &Answer) {
         let state = self.state();
-        let blockers: rustc_hash::FxHashSet<_> = answer.held.iter().flat_map(|breach| &breach.objects).collect();
+        let blockers: FxHashSet<_> = answer.held.iter().flat_map(|breach| &breach.objects).collect();
         let held = state.handles().filter(|&(_, object)| blockers.contains(&state.counted_as(object)));
         held.collect::<Vec<_>>().into_iter().for_each(|(handle, _)| self.release_all(handle));
     }
 }
 
-fn is_about_contents(finding: &Finding) -> bool {
-    [Rule::DiscardOne, Rule::DiscardNoise].iter().any(|&rule| finding.rule == rule)
+fn is_one_of(finding: &Finding, rules: &[Rule]) -> bool {
+    rules.iter().any(|&rule| finding.rule == rule)
 }
 
 /// Whether a call is the same whatever a device's parameters, bindings and health are.

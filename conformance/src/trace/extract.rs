@@ -22,7 +22,13 @@ pub(super) struct Extract {
 impl Extract {
     pub(super) fn add(&mut self, call: &Call) {
         self.is_cut_short = self.inputs.len() >= MAX_EXTRACTED;
-        if self.is_cut_short || matches!(call.method, Method::SetRenderTarget { surface: UNTRACKED, .. } | Method::SetDepthStencilSurface { surface: UNTRACKED }) {
+        if self.is_cut_short
+            || matches!(
+                call.method,
+                Method::SetRenderTarget { surface: UNTRACKED, .. }
+                    | Method::SetDepthStencilSurface { surface: UNTRACKED }
+            )
+        {
             return;
         }
         let mut call = call.clone();

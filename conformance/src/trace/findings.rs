@@ -92,11 +92,17 @@ impl Findings {
             _ => Rule::CreateReturns,
         };
         let finding = Finding::new(rule, Party::Caller, call, &Input::Call(asked.clone()), String::new());
-        self.fold(&Finding { severity: Severity::Warning, result: Some(result), ..finding }, call, Wording::Dropped, suspects);
+        self.fold(
+            &Finding { severity: Severity::Warning, result: Some(result), ..finding },
+            call,
+            Wording::Dropped,
+            suspects,
+        );
     }
 
     pub(super) fn excuse_failed_creation(&mut self) {
-        let is_creation = |entry: &&mut Entry| entry.finding.rule == Rule::CreateReturns && matches!(entry.wording, Wording::Dropped);
+        let is_creation =
+            |entry: &&mut Entry| entry.finding.rule == Rule::CreateReturns && matches!(entry.wording, Wording::Dropped);
         self.entries.iter_mut().filter(is_creation).for_each(|entry| entry.wording = Wording::Excused);
     }
 
@@ -140,14 +146,16 @@ impl Findings {
                 }
                 Wording::Leak if sure.is_empty() => {
                     let list = list("These may have been alive", &unsure, call);
-                    notes.push(format!("{method} at call {call} gave {result}, and calls before it are missing.{list}"));
+                    notes
+                        .push(format!("{method} at call {call} gave {result}, and calls before it are missing.{list}"));
                     continue;
                 }
                 Wording::Leak => {
                     let verb = if result.failed() { "failed with" } else { "gave" };
                     let (held, more) = (counted(sure.len(), "object"), list("These may count too", &unsure, call));
                     let sure_list = list("Release before the call", &sure, call);
-                    finding.message = format!("{method} {verb} {result} while the program held {held}.{sure_list}{more}");
+                    finding.message =
+                        format!("{method} {verb} {result} while the program held {held}.{sure_list}{more}");
                     finding.related = sure.iter().map(|suspect| suspect.made).collect();
                 }
                 Wording::Dropped => {

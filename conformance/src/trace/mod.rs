@@ -99,7 +99,9 @@ pub fn check(source: impl Read, readings: Readings, extract: bool) -> Result<Che
         findings
     };
     summary.finish();
-    summary.notes.extend(damage.iter().map(|why| format!("the recording is judged as far as call {number}, where {why}")));
+    summary
+        .notes
+        .extend(damage.iter().map(|why| format!("the recording is judged as far as call {number}, where {why}")));
     if extract.as_ref().is_some_and(|extract| extract.is_cut_short) {
         summary.notes.push(format!("the script stops at its limit of {MAX_EXTRACTED} steps"));
     }

@@ -89,7 +89,13 @@ impl Checker {
     }
 
     /// The handle for the object that `method` gave at `address`. Any other object there has died unseen.
-    pub(super) fn make_room(&mut self, address: u64, call: Returned<'_>, this: Handle, method: &Method) -> Option<Handle> {
+    pub(super) fn make_room(
+        &mut self,
+        address: u64,
+        call: Returned<'_>,
+        this: Handle,
+        method: &Method,
+    ) -> Option<Handle> {
         self.objects.lingering.remove(&address);
         let out = self.objects.assign(address, self.memo.state())?;
         if let Some(before) = self.state().named(out).filter(|_| out != this) {
@@ -113,7 +119,9 @@ impl Checker {
     }
 
     pub(super) fn add_ref(&mut self, address: Option<u64>) -> Fate {
-        let (Some((handle, object)), Some(address)) = (self.object_at(address), address) else { return Fate::Unmodelled };
+        let (Some((handle, object)), Some(address)) = (self.object_at(address), address) else {
+            return Fate::Unmodelled;
+        };
         if is_parent(object) || self.state().references(object) == 0 {
             self.quietly(Call::new(handle, Method::AddRef));
             self.note_reference(handle, address, "AddRef");
@@ -174,8 +182,11 @@ impl Checker {
         let Some(object) = state.named(handle) else { return };
         let mut doomed = Vec::new();
         if is_parent(object) {
-            let descends = |device| [Object::Device(device), Object::Direct3D(state.devices[device].parent)].contains(&object);
-            doomed.extend(state.handles().filter(|&(_, other)| other != object && state.device_of(other).is_some_and(descends)));
+            let descends =
+                |device| [Object::Device(device), Object::Direct3D(state.devices[device].parent)].contains(&object);
+            doomed.extend(
+                state.handles().filter(|&(_, other)| other != object && state.device_of(other).is_some_and(descends)),
+            );
             doomed.sort_by_key(|&(_, other)| is_parent(other));
         }
         for (handle, _) in doomed.into_iter().chain([(handle, object)]) {
@@ -200,7 +211,8 @@ impl Checker {
     pub(super) fn suspect(&self, object: Object) -> Suspect {
         let (state, blank) = (self.state(), Ledger::default());
         let object = state.counted_as(object);
-        let &Ledger { made: (made, maker), address, last_taken, .. } = self.objects.ledgers.get(&object).unwrap_or(&blank);
+        let &Ledger { made: (made, maker), address, last_taken, .. } =
+            self.objects.ledgers.get(&object).unwrap_or(&blank);
         let desc = match object {
             Object::Surface(id) => Some(state.surfaces[id].desc),
             Object::Resource(id) if let Kind::Texture { desc, .. } = state.resources[id].kind => Some(desc),

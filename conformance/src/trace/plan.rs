@@ -9,8 +9,12 @@ use super::read::Record;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Owner {
     Function,
-    Direct3D { ex: bool },
-    Device { ex: bool },
+    Direct3D {
+        ex: bool,
+    },
+    Device {
+        ex: bool,
+    },
     Chain,
     /// A surface or a volume, which may share the reference count of a texture.
     Part,

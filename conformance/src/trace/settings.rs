@@ -15,7 +15,8 @@ const STENCILFUNC: RenderState = RenderState(56);
 const LESSEQUAL: u32 = 4;
 const ALWAYS: u32 = 8;
 /// Each test of the depth-stencil surface, with the state that says how it compares.
-const TESTS: [(RenderState, RenderState); 2] = [(RenderState::ZENABLE, ZFUNC), (RenderState::STENCILENABLE, STENCILFUNC)];
+const TESTS: [(RenderState, RenderState); 2] =
+    [(RenderState::ZENABLE, ZFUNC), (RenderState::STENCILENABLE, STENCILFUNC)];
 const KEPT: usize = Pipeline::STATES.len() + TESTS.len();
 
 fn place_of(state: RenderState) -> Option<usize> {
@@ -80,8 +81,10 @@ pub(super) struct Mirror {
 
 impl Mirror {
     pub(super) fn new(pipeline: &Pipeline) -> Self {
-        let mut current = Settings { viewport: Some(pipeline.viewport), scissor: Some(pipeline.scissor), ..Settings::default() };
-        let defaults = Pipeline::STATES.into_iter().zip(pipeline.states).chain([(ZFUNC, LESSEQUAL), (STENCILFUNC, ALWAYS)]);
+        let mut current =
+            Settings { viewport: Some(pipeline.viewport), scissor: Some(pipeline.scissor), ..Settings::default() };
+        let defaults =
+            Pipeline::STATES.into_iter().zip(pipeline.states).chain([(ZFUNC, LESSEQUAL), (STENCILFUNC, ALWAYS)]);
         defaults.for_each(|(state, value)| current.set_state(state, value));
         Self { current, recording: None, drawn: (0, 0) }
     }
@@ -89,7 +92,8 @@ impl Mirror {
     /// Takes, for settings that may have changed unseen, the values that leave least undefined and rely on least.
     pub(super) fn assume_least(&mut self) {
         let viewport = self.current.viewport.unwrap_or_default();
-        self.current.viewport = Some(Viewport { x: 0, y: 0, width: MAX_WINDOW_EXTENT, height: MAX_WINDOW_EXTENT, ..viewport });
+        self.current.viewport =
+            Some(Viewport { x: 0, y: 0, width: MAX_WINDOW_EXTENT, height: MAX_WINDOW_EXTENT, ..viewport });
         self.current.set_state(RenderState::SCISSORTESTENABLE, 0);
         TESTS.into_iter().for_each(|(_, comparison)| self.current.set_state(comparison, ALWAYS));
     }
@@ -113,7 +117,9 @@ impl Checker {
         if call.result.failed() {
             return self.judge(call, blank);
         }
-        let Some(mirror) = self.receiver(call).and_then(|(_, device)| self.mirror(device?)) else { return Fate::Unjudged };
+        let Some(mirror) = self.receiver(call).and_then(|(_, device)| self.mirror(device?)) else {
+            return Fate::Unjudged;
+        };
         let Some(method) = method else {
             mirror.assume_least();
             return Fate::Unjudged;
@@ -134,7 +140,9 @@ impl Checker {
         let Some(mirror) = self.mirror(device) else { return Fate::Unjudged };
         match (&call.plan.action, held.zip(object)) {
             (Action::BeginStateBlock, _) => mirror.recording = Some(Settings::default()),
-            (Action::EndStateBlock, _) => return self.judge(call, &Method::CreateStateBlock { kind: StateBlockType::ALL }),
+            (Action::EndStateBlock, _) => {
+                return self.judge(call, &Method::CreateStateBlock { kind: StateBlockType::ALL });
+            }
             (Action::Capture, Some((held, object))) => {
                 let captured = mirror.current.among(&held);
                 self.ledger(object).settings = Some(Box::new(captured));
@@ -202,7 +210,9 @@ impl Checker {
     pub(super) fn draw(&mut self, call: Returned<'_>) -> Fate {
         self.gaps.shows_rendering = true;
         let Some((this, Some(device))) = self.receiver(call) else { return Fate::Unjudged };
-        let Some(watch) = self.watches.get(&device).filter(|watch| watch.sight > Sight::Blind) else { return Fate::Unjudged };
+        let Some(watch) = self.watches.get(&device).filter(|watch| watch.sight > Sight::Blind) else {
+            return Fate::Unjudged;
+        };
         let tests = watch.mirror.current.tests();
         let bit = 1 << tests.iter().fold(0, |index, &(on, reads)| 3 * index + u16::from(on) + u16::from(reads));
         let drawn = if watch.mirror.drawn.0 == self.epoch { watch.mirror.drawn.1 } else { 0 };

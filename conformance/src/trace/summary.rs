@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use flipcheck_api::{
-    Format, HResult, Handle, Interval, Method, MultiSample, PresentExFlags, PresentFlags, PresentParameters, SwapEffect,
-    WindowId,
+    Format, HResult, Handle, Interval, Method, MultiSample, PresentExFlags, PresentFlags, PresentParameters,
+    SwapEffect, WindowId,
 };
 use serde::Serialize;
 
@@ -86,7 +86,10 @@ impl Summary {
         if call.result == HResult::INVALIDCALL && !is_explained && !call.plan.is_question {
             let signature = call.record.signature();
             if unexplained.len() < MOST_LISTED || unexplained.contains_key(&signature) {
-                unexplained.entry(signature).or_insert_with(|| (call.record.name().to_owned(), call.record.number(), 0)).2 += 1;
+                unexplained
+                    .entry(signature)
+                    .or_insert_with(|| (call.record.name().to_owned(), call.record.number(), 0))
+                    .2 += 1;
             }
         }
     }
@@ -163,7 +166,11 @@ impl Summary {
         let mut failures: Vec<_> = unexplained.values().collect();
         failures.sort_by_key(|&(_, call, _)| call);
         self.notes.extend(failures.into_iter().map(|(name, call, count)| {
-            format!("{name} at call {call}{} failed with {}; the recording does not show why", times(*count), HResult::INVALIDCALL)
+            format!(
+                "{name} at call {call}{} failed with {}; the recording does not show why",
+                times(*count),
+                HResult::INVALIDCALL
+            )
         }));
         self.notes.extend(first_adoption.map(|call| {
             format!("the parameters of the device at call {call} are not known, so its presents are judged only after a reset")
@@ -175,18 +182,30 @@ impl Summary {
                  for more, check the .trace itself or all of `apitrace dump -v`"
             )
         }));
-        self.notes.extend(first_unreturned.iter().map(|(call, name)| format!("{name} at call {call} is incomplete: it was not seen to return")));
+        self.notes.extend(
+            first_unreturned
+                .iter()
+                .map(|(call, name)| format!("{name} at call {call} is incomplete: it was not seen to return")),
+        );
     }
 
     /// The summary as lines of text.
     pub fn lines(&self) -> Vec<String> {
-        let mut lines: Vec<_> = self.notes.iter().map(|note| format!("note: {}", note.replace('\n', "\n    "))).collect();
+        let mut lines: Vec<_> =
+            self.notes.iter().map(|note| format!("note: {}", note.replace('\n', "\n    "))).collect();
         lines.extend(self.program.iter().map(|program| format!("program: {program}")));
-        let counts = [(self.devices, "device"), (self.swap_chains, "swap chain"), (self.resets, "reset"), (self.frames, "frame")];
+        let counts = [
+            (self.devices, "device"),
+            (self.swap_chains, "swap chain"),
+            (self.resets, "reset"),
+            (self.frames, "frame"),
+        ];
         lines.push(counts.map(|(count, noun)| counted(count, noun)).join(", "));
-        lines.extend(self.present_modes.iter().map(|mode| {
-            format!("  {} at call {}{}: {}", mode.method, mode.call, times(mode.count), mode.description)
-        }));
+        lines.extend(
+            self.present_modes.iter().map(|mode| {
+                format!("  {} at call {}{}: {}", mode.method, mode.call, times(mode.count), mode.description)
+            }),
+        );
         if self.tallies.present_flags != PresentExFlags::EMPTY {
             lines.push(format!("  present flags used: {}", PresentExFlags::NAMES.short(self.tallies.present_flags.0)));
         }
@@ -207,7 +226,11 @@ fn describe(params: &PresentParameters) -> String {
     let place = if params.windowed { "windowed" } else { "full screen" };
     let parts = [
         Some(format!("{place} {} {}", params.size(), Format::NAMES.short(params.format.0))),
-        Some(format!("{} with {}", SwapEffect::NAMES.short(params.swap_effect.0), counted(params.count, "back buffer"))),
+        Some(format!(
+            "{} with {}",
+            SwapEffect::NAMES.short(params.swap_effect.0),
+            counted(params.count, "back buffer")
+        )),
         Some(format!("interval {}", Interval::NAMES.short(params.interval.0))),
         (params.refresh_hz != 0).then(|| format!("{} Hz", params.refresh_hz)),
         (params.multisample != MultiSample::NONE).then(|| MultiSample::NAMES.short(params.multisample.0).to_string()),

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use flipcheck_api::{
-    Behavior, ChannelType, ClearFlags, DeviceType, Filter, Format, HResult, Interface, Interval, LockFlags, MultiSample, Names,
-    Pool, PresentExFlags, PresentFlags, QueryType, RenderState, ResourceType, Rotation, ScanLineOrdering,
-    StateBlockType, SwapEffect, Usage,
+    Behavior, ChannelType, ClearFlags, DeviceType, Filter, Format, HResult, Interface, Interval, LockFlags,
+    MultiSample, Names, Pool, PresentExFlags, PresentFlags, QueryType, RenderState, ResourceType, Rotation,
+    ScanLineOrdering, StateBlockType, SwapEffect, Usage,
 };
 use rustc_hash::FxHashMap;
 
