@@ -59,9 +59,9 @@ impl Emulator {
             Backend::Scalar => (Engine::new(Cpu::reference()), backend),
             Backend::Cpu => (Engine::new(Cpu::new()), backend),
             Backend::Vulkan => (Engine::new(Vulkan::new()?), backend),
-            Backend::Auto => match Vulkan::new() {
-                Ok(vulkan) if vulkan.is_hardware() => (Engine::new(vulkan), Backend::Vulkan),
-                _ => (Engine::new(Cpu::new()), Backend::Cpu),
+            Backend::Auto => match Vulkan::on_hardware() {
+                Some(vulkan) => (Engine::new(vulkan), Backend::Vulkan),
+                None => (Engine::new(Cpu::new()), Backend::Cpu),
             },
         };
         Ok(Self::on(hardware, engine, backend))

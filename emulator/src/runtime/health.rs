@@ -189,7 +189,12 @@ impl Runtime {
         self.desktop.monitors[self.devices[id].adapter as usize].owner == Some(id)
     }
 
-    fn may_have_screen(&self, id: DeviceId) -> bool {
+    /// Whether it is a full-screen device that does not have its screen.
+pub(super) fn is_in_background(&self, id: DeviceId) -> bool {
+    self.devices[id].full_screen.is_some() && !self.has_screen(id)
+}
+
+fn may_have_screen(&self, id: DeviceId) -> bool {
         let window = self.desktop.window(self.device_window(id));
         self.desktop.active
             && !self.desktop.locked

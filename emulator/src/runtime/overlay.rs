@@ -1,7 +1,7 @@
 //! The hardware overlay: one plane, shown wherever the primary has the colour key.
 
 use flipcheck_api::{
-    HResult, Output, Overlay, OverlayCaps, Point, PresentFlags, PresentParameters, Rect, Size, SurfaceShape,
+    HResult, Output, Overlay, OverlayCaps, Point, PresentExFlags, PresentFlags, PresentParameters, Rect, Size, SurfaceShape,
     SwapEffect, System, WindowId,
 };
 
@@ -102,25 +102,15 @@ impl Runtime {
         Some(Position { window: placement.window, from: placement.from, to, clip: placement.visible()?.offset(x, y) })
     }
 
-    /// The part of a flipping present that does not wait for its frame: the overlay is switched on and placed.
-    pub(super) fn open_overlay(&mut self, chain: ChainId, placement: &Placement) {
+    /// The part of a present that waits for no frame: the overlay is hidden, or follows its window.
+    pub(super) fn place_overlay(&mut self, chain: ChainId, placement: &Placement, present: PresentExFlags) {
         let flags = self.chains[chain].params.flags;
-        self.desktop
-            .overlay
-            .get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None })
-            .hidden = false;
-        self.follow(placement);
-    }
-
-    /// A present that flips nothing.
-    pub(super) fn update_overlay(&mut self, placement: &Placement, hides: bool) {
-        let Some(plane) = &mut self.desktop.overlay else { return };
-        plane.hidden |= hides;
-        if plane.hidden { self.move_overlay(None) } else { self.follow(placement) }
-    }
-
-    fn follow(&mut self, placement: &Placement) {
-        if self.desktop.window(placement.window).is_some() {
+        let plane = self.desktop.overlay.get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None });
+        let stays_hidden = plane.hidden && present.contains(PresentExFlags::UPDATEOVERLAYONLY);
+        plane.hidden = stays_hidden || present.contains(PresentExFlags::HIDEOVERLAY);
+        if plane.hidden {
+            self.move_overlay(None);
+        } else if self.desktop.window(placement.window).is_some() {
             self.move_overlay(self.overlay_position(placement));
         }
     }

@@ -60,38 +60,42 @@ impl Runtime {
         self.require_presentable(device)?;
 
         let window = args.window.or(params.window);
-        if ex && if params.windowed { self.desktop.hides(window) } else { !self.has_screen(device) } {
-            return Ok(HResult::OCCLUDED);
+        let occluded = ex && (self.is_in_background(device) || params.windowed && self.desktop.hides(window));
+        if !occluded {
+            self.submit(id, self.placement(id, window, args, flags), flags)?;
         }
-        let placement = self.placement(id, window, args, flags);
+        Ok(self.status(device, occluded))
+    }
+
+    /// Carries out a valid present on a device that can be seen.
+    fn submit(&mut self, id: ChainId, placement: Placement, flags: Flags) -> Result {
+        let Chain { params, device, .. } = self.chains[id];
         let overlay = params.swap_effect == SwapEffect::OVERLAY;
         if overlay {
             self.require_overlay(id, &placement)?;
-            if flags.intersects(Flags::HIDEOVERLAY | Flags::UPDATEOVERLAYONLY) {
-                self.update_overlay(&placement, flags.contains(Flags::HIDEOVERLAY));
-                return Ok(self.status(device, false));
-            }
         }
         let refreshes = refreshes(params.interval, flags);
-        let repeats = flags.contains(Flags::DONOTFLIP);
+        let queues = !flags.intersects(Flags::HIDEOVERLAY | Flags::UPDATEOVERLAYONLY);
         let replaces = params.swap_effect == SwapEffect::FLIPEX && refreshes == 0;
-        if !replaces {
+        if queues && !replaces {
             self.wait_for_room(id, flags)?;
         }
-        if repeats && refreshes == 0 {
-            self.chains[id].queue.take_id();
-            return Ok(self.status(device, false));
-        }
         if overlay {
-            self.open_overlay(id, &placement);
+            self.place_overlay(id, &placement, flags);
         }
-        let content = (!repeats).then(|| Content { picture: self.flip(id), placement });
-        if !repeats {
+        if !queues {
+            return Ok(());
+        }
+        let mut frame = Frame { id: self.chains[id].queue.take_id(), content: None, refreshes, finished: !self.desktop.gpu_busy };
+        if !flags.contains(Flags::DONOTFLIP) {
+            frame.content = Some(Content { picture: self.flip(id), placement });
             self.discard_depth(device, params.flags);
         }
-        let frame = Frame { id: self.chains[id].queue.take_id(), content, refreshes, finished: !self.desktop.gpu_busy };
-        self.enqueue(id, frame, replaces);
-        Ok(self.status(device, false))
+        // With neither a picture nor a refresh to take up, a frame is nothing.
+        if frame.content.is_some() || refreshes > 0 {
+            self.enqueue(id, frame, replaces);
+        }
+        Ok(())
     }
 
     fn require_buffers_free(&self, id: ChainId) -> Result {

@@ -107,7 +107,7 @@ impl Runtime {
         let TextureRequest { kind, shape, depth, usage, pool, .. } = *request;
         self.require_pool(device, pool)?;
         self.require_extent(shape.size())?;
-        self.require_extent(Size::new(depth, depth))?;
+        forbid(depth == 0, "the depth is 0")?;
         check_usage_in_pool(usage, pool)?;
         forbid(usage.contains(Usage::WRITEONLY), "only a buffer can be write-only")?;
         forbid(usage.intersects(RESTRICTIONS) && !self.devices[device].ex, "only Direct3D 9Ex restricts resources")?;
