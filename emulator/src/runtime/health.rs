@@ -190,11 +190,11 @@ impl Runtime {
     }
 
     /// Whether it is a full-screen device that does not have its screen.
-pub(super) fn is_in_background(&self, id: DeviceId) -> bool {
-    self.devices[id].full_screen.is_some() && !self.has_screen(id)
-}
+    pub(super) fn is_in_background(&self, id: DeviceId) -> bool {
+        self.devices[id].full_screen.is_some() && !self.has_screen(id)
+    }
 
-fn may_have_screen(&self, id: DeviceId) -> bool {
+    fn may_have_screen(&self, id: DeviceId) -> bool {
         let window = self.desktop.window(self.device_window(id));
         self.desktop.active
             && !self.desktop.locked

@@ -1,8 +1,8 @@
 //! The hardware overlay: one plane, shown wherever the primary has the colour key.
 
 use flipcheck_api::{
-    HResult, Output, Overlay, OverlayCaps, Point, PresentExFlags, PresentFlags, PresentParameters, Rect, Size, SurfaceShape,
-    SwapEffect, System, WindowId,
+    HResult, Output, Overlay, OverlayCaps, Point, PresentExFlags, PresentFlags, PresentParameters, Rect, Size,
+    SurfaceShape, SwapEffect, System, WindowId,
 };
 
 use super::Runtime;
@@ -105,7 +105,8 @@ impl Runtime {
     /// The part of a present that waits for no frame: the overlay is hidden, or follows its window.
     pub(super) fn place_overlay(&mut self, chain: ChainId, placement: &Placement, present: PresentExFlags) {
         let flags = self.chains[chain].params.flags;
-        let plane = self.desktop.overlay.get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None });
+        let plane =
+            self.desktop.overlay.get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None });
         let stays_hidden = plane.hidden && present.contains(PresentExFlags::UPDATEOVERLAYONLY);
         plane.hidden = stays_hidden || present.contains(PresentExFlags::HIDEOVERLAY);
         if plane.hidden {

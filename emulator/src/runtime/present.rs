@@ -86,7 +86,8 @@ impl Runtime {
         if !queues {
             return Ok(());
         }
-        let mut frame = Frame { id: self.chains[id].queue.take_id(), content: None, refreshes, finished: !self.desktop.gpu_busy };
+        let mut frame =
+            Frame { id: self.chains[id].queue.take_id(), content: None, refreshes, finished: !self.desktop.gpu_busy };
         if !flags.contains(Flags::DONOTFLIP) {
             frame.content = Some(Content { picture: self.flip(id), placement });
             self.discard_depth(device, params.flags);
