@@ -1,6 +1,6 @@
 //! Surfaces, and the other things that a device makes.
 
-use flipcheck_api::{ChannelType, Format, LockFlags, MultiSample, Pool, Rect, SurfaceDesc, Usage};
+use flipcheck_api::{ChannelType, Format, LockFlags, MultiSample, Pool, Rect, Size, SurfaceDesc, Usage};
 
 use super::{Chain, Device, Id};
 
@@ -157,14 +157,18 @@ impl Surface {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        if matches!(self.origin, Origin::Level(_)) { 0 } else { estimate_bytes(&self.desc, 1) }
+        if matches!(self.origin, Origin::Level(_)) {
+            0
+        } else {
+            estimate_bytes(self.desc.size(), self.desc.multisample, 1)
+        }
     }
 }
 
 /// What `copies` surfaces may take, never counted as so much that a sum of them overflows.
-pub(crate) fn estimate_bytes(desc: &SurfaceDesc, copies: u32) -> u64 {
-    let per_pixel = 4 * u64::from(desc.multisample.0.clamp(1, 16)) * u64::from(copies);
-    desc.size().area().saturating_mul(per_pixel).min(1 << 40)
+pub(crate) fn estimate_bytes(size: Size, multisample: MultiSample, copies: u32) -> u64 {
+    let per_pixel = 4 * u64::from(multisample.0.clamp(1, 16)) * u64::from(copies);
+    size.area().saturating_mul(per_pixel).min(1 << 40)
 }
 
 impl Resource {

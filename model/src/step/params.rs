@@ -12,7 +12,7 @@ use crate::question::readings::{
     ChannelNeeded, CountOnFailure, EmptyClient, FlipexDeviceclip, FlipexLockable, FlipexOnVista, LockableMultisampled,
     RestrictedFullScreen, SecondOverlay, WindowedConversion, WindowedTenBit,
 };
-use crate::state::{Chain, Id};
+use crate::state::{Chain, Id, estimate_bytes};
 use crate::{Codes, Question, Rule, Severity, Shape};
 
 /// The flags that plain Direct3D 9 has.
@@ -63,7 +63,8 @@ impl Step<'_> {
             self.check_overlay(asker, &written);
         }
         self.check_size(size);
-        self.check_memory(size.area().saturating_mul(4 * (u64::from(written.count) + 2)), true);
+        // A front buffer and a depth surface come with the back buffers.
+        self.check_memory(estimate_bytes(size, params.multisample, written.count.saturating_add(2)), true);
         let mode = self.plan_mode(asker, &written, flags, mode);
         Plan { written, window, flags, effect, mode }
     }

@@ -108,7 +108,7 @@ impl Step<'_> {
     fn check_storage(&mut self, device: Id<Device>, desc: &SurfaceDesc, copies: u32) {
         self.refuse(desc.size().area() == 0 || desc.format == Format::UNKNOWN, Rule::ResourceCreate);
         self.check_size(desc.size());
-        self.check_pool(device, desc.pool, desc.usage, estimate_bytes(desc, copies));
+        self.check_pool(device, desc.pool, desc.usage, estimate_bytes(desc.size(), desc.multisample, copies));
     }
 
     pub(super) fn check_size(&mut self, size: Size) {
@@ -145,14 +145,17 @@ impl Step<'_> {
             Method::CreateTexture { shape, levels, usage, pool } => {
                 let desc = describe(shape, usage, pool, Sampling::default());
                 let levels = self.check_texture(device, &desc, levels, 2);
-                (Kind::Texture { desc, levels: vec![None; levels as usize] }, estimate_bytes(&desc, 2))
+                (
+                    Kind::Texture { desc, levels: vec![None; levels as usize] },
+                    estimate_bytes(desc.size(), desc.multisample, 2),
+                )
             }
             Method::CreateCubeTexture { edge, levels, usage, format, pool } => {
                 let desc =
                     describe(SurfaceShape { width: edge, height: edge, format }, usage, pool, Sampling::default());
                 self.check_texture(device, &desc, levels, 8);
                 self.may_fail(!is_everyday(&desc), Rule::ResourceCreate, Codes::REFUSAL);
-                (Kind::OtherTexture(pool), estimate_bytes(&desc, 8))
+                (Kind::OtherTexture(pool), estimate_bytes(desc.size(), desc.multisample, 8))
             }
             Method::CreateVolumeTexture { shape, depth, levels, usage, pool } => {
                 let (desc, slices) = (describe(shape, usage, pool, Sampling::default()), depth.saturating_mul(2));
@@ -160,7 +163,7 @@ impl Step<'_> {
                 self.refuse(depth == 0, Rule::ResourceCreate);
                 let large = shape.width.max(shape.height).max(depth) > SUREST_VOLUME_EXTENT;
                 self.may_fail(large || !is_everyday(&desc), Rule::ResourceCreate, Codes::REFUSAL);
-                (Kind::OtherTexture(pool), estimate_bytes(&desc, slices))
+                (Kind::OtherTexture(pool), estimate_bytes(desc.size(), desc.multisample, slices))
             }
             Method::CreateVertexBuffer { length, usage, fvf, pool } => {
                 self.check_buffer(device, length, usage, pool, fvf == 0)
