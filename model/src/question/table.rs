@@ -385,6 +385,10 @@ questions! {
             Spared "spared" Open "Yes."
             Lost "lost" Open "No."
         }
+        ChainUnderFullScreen "chain-under-full-screen" 20 ExOccluded "What does an additional 9Ex chain report once its device has been reset to full screen?" {
+            Occluded "occluded" Open "It is occluded, wherever its window is."
+            AsDevice "as-device" Open "Whatever the device reports."
+        }
         ModeDisagrees "mode-disagrees" 21 ResetexMode "What if the mode argument's rate, or its format beyond alpha, differs from the parameters'?" {
             Refused "refused" Open "The call fails."
             ParametersWin "parameters-win" Open "The parameters count."

@@ -5,7 +5,7 @@ use flipcheck_api::{Cover, HResult, WindowId};
 use super::{Done, Step};
 use crate::contents::Contents;
 use crate::question::readings::{
-    CheckModeChange, CoverCheck, CoverPresent, FailedResetState, FullScreenMinimised, LostCalls,
+    ChainUnderFullScreen, CheckModeChange, CoverCheck, CoverPresent, FailedResetState, FullScreenMinimised, LostCalls,
 };
 use crate::state::{Chain, Device, DriverError, Health, Holder, Id, ModeChange, SCREEN_FORMAT, Window};
 use crate::{Codes, Question, Rule, Severity};
@@ -134,8 +134,7 @@ impl Step<'_> {
         if !device.ex {
             return Status { occluded: false, codes: Codes::OK, rule: Rule::PresentNext };
         }
-        if chain.params.windowed && device.full_screen.is_some() && self.either() {
-            // An additional chain that outlived a reset to full screen may or may not count as hidden by it.
+        if chain.params.windowed && device.full_screen.is_some() && self.reads(ChainUnderFullScreen::Occluded) {
             return Status {
                 occluded: true,
                 codes: self.with_mode_change(id, HResult::OCCLUDED),
