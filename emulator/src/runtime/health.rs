@@ -272,6 +272,7 @@ impl Runtime {
         }
         for id in self.device_ids() {
             if self.is_removed(id) || self.require_no_obstacle(id).is_err() {
+                self.leave_screen(id);
                 self.lose(id);
             }
         }

@@ -34,9 +34,7 @@ impl Runtime {
     pub(super) fn show_in_window(&mut self, content: Content, protected: bool) {
         let id = content.placement.window;
 
-        let Some(window) = self.desktop.window_mut(id).filter(|window| !window.minimised) else {
-            return self.gpu.engine.destroy(content.picture);
-        };
+        let Some(window) = self.desktop.window_mut(id) else { return self.gpu.engine.destroy(content.picture) };
         let damage = window.receive(content, &mut self.gpu);
         window.protected |= protected;
         if window.host.is_some() {
