@@ -50,4 +50,4 @@ mutants: ## Mutation-test the emulator and the model (about 40 minutes; SHARD=I/
 	conformance/mutants.sh
 
 faults: ## Print how long each planted fault takes to find and to shrink
-	cargo test --release -p flipcheck --test fuzz -- --ignored --nocapture times
+	cargo test --release -p flipcheck --test cli -- --nocapture planted_faults

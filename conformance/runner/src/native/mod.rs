@@ -49,12 +49,14 @@ struct World<'a> {
     desktop: Desktop,
     /// When the last presented frame will surely have been shown, if the DLL waits for vertical blanks.
     shown_by: Option<Instant>,
+    /// Whether calls are being timed, so that the runner adds none of its own.
+    is_timed: bool,
 }
 
 impl<'a> World<'a> {
     fn new(library: &'a Library, paced: bool) -> Self {
         let desktop = Desktop::new(std::env::var_os(crate::PRIVATE_VARIABLE).is_some());
-        Self { library, objects: Objects::default(), desktop, shown_by: paced.then(Instant::now) }
+        Self { library, objects: Objects::default(), desktop, shown_by: paced.then(Instant::now), is_timed: false }
     }
 
     fn apply(&mut self, threads: &mut Threads, input: &Input) -> Result<Reply, &'static str> {
@@ -118,6 +120,7 @@ fn answer_requests(dll: &OsStr) -> io::Result<()> {
         tell(&match request {
             Request::Describe => hardware::describe(&mut world).unwrap_or_else(|why| Answer::Failed(why.into())),
             Request::Restart { paced } => {
+                library.keep(world.objects.release_all());
                 drop((world, threads));
                 (threads, world) = (Threads::default(), World::new(&library, paced));
                 Answer::Ready
@@ -126,7 +129,9 @@ fn answer_requests(dll: &OsStr) -> io::Result<()> {
                 world.apply(&mut threads, &input).map_or_else(|why| Answer::Unsupported(why.into()), Answer::Reply)
             }
             Request::Time(frames) => {
+                world.is_timed = true;
                 let times: Result<_, _> = frames.iter().map(|frame| world.time(&mut threads, frame)).collect();
+                world.is_timed = false;
                 times.map_or_else(Answer::Failed, Answer::Times)
             }
         })?;

@@ -147,6 +147,30 @@ impl Objects {
         };
         Ties { parent: device.or(Some(giver)), keeper, counter: None }
     }
+
+    /// Gives back every reference, except the last to each Direct3D object: those are the result.
+    pub(super) fn release_all(&mut self) -> Vec<IUnknown> {
+        let mut roots = Vec::new();
+        for id in (0..self.table.len()).rev() {
+            if let Some(Ok(surface)) = self.lives.is_alive(id).then(|| self.get::<IDirect3DSurface9>(id)) {
+                if let Some(dc) = self[id].dc {
+                    com!(surface.ReleaseDC(dc));
+                }
+                if self[id].lock.is_some() {
+                    com!(surface.UnlockRect());
+                }
+            }
+            while let Some(Ok(object)) = (self.lives.held(id) > 0).then(|| self.get::<IUnknown>(id)) {
+                if self.lives.held(id) == 1 && self.get::<IDirect3D9>(id).is_ok() {
+                    roots.push(ManuallyDrop::into_inner(object));
+                } else {
+                    com!(object.Release());
+                }
+                self.lives.release(id);
+            }
+        }
+        roots
+    }
 }
 
 impl std::ops::Index<Id> for Objects {
@@ -160,24 +184,5 @@ impl std::ops::Index<Id> for Objects {
 impl std::ops::IndexMut<Id> for Objects {
     fn index_mut(&mut self, id: Id) -> &mut Object {
         &mut self.table[id]
-    }
-}
-
-impl Drop for Objects {
-    fn drop(&mut self) {
-        for id in (0..self.table.len()).rev() {
-            if let Some(Ok(surface)) = self.lives.is_alive(id).then(|| self.get::<IDirect3DSurface9>(id)) {
-                if let Some(dc) = self[id].dc {
-                    com!(surface.ReleaseDC(dc));
-                }
-                if self[id].lock.is_some() {
-                    com!(surface.UnlockRect());
-                }
-            }
-            while let Some(Ok(object)) = (self.lives.held(id) > 0).then(|| self.get::<IUnknown>(id)) {
-                com!(object.Release());
-                self.lives.release(id);
-            }
-        }
     }
 }

@@ -76,13 +76,17 @@ impl World<'_> {
         self.read_screen(place.ok_or(NOTHING_THERE)?)
     }
 
-    /// Waits until every presented frame is on the screen.
-    pub(super) fn settle(&mut self) {
+    pub(super) fn drain(&mut self) {
         for id in self.objects.devices() {
             if let (Ok(device), false) = (self.objects.get::<IDirect3DDevice9>(id), self.objects[id].broken) {
                 drain(&device);
             }
         }
+    }
+
+    /// Waits until every presented frame is on the screen.
+    pub(super) fn settle(&mut self) {
+        self.drain();
         if let Some(shown_by) = self.shown_by {
             // A compositor shows a frame up to two refreshes late.
             std::thread::sleep((shown_by + REFRESH * 2).saturating_duration_since(Instant::now()));

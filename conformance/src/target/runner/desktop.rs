@@ -9,7 +9,7 @@ use std::process::{Child, Command};
 
 use super::TargetError;
 use super::files::cache;
-use super::process::detach;
+use super::process::{Settings, by_default, detach};
 
 /// Older ones lack a DLL that every Rust program imports.
 const OLDEST_WINE: u32 = 9;
@@ -18,7 +18,7 @@ const OLDEST_WINE: u32 = 9;
 const QUIET_OVERRIDES: &str = "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=d";
 
 /// What a desktop's programs get unless the user says otherwise.
-const DEFAULTS: [(&str, &str); 5] = [
+const DEFAULTS: Settings = &[
     ("WINEDEBUG", "-all"),
     ("DXVK_LOG_LEVEL", "none"),
     ("DXVK_LOG_PATH", "none"),
@@ -150,7 +150,7 @@ impl Desktop {
 }
 
 fn furnish<'a>(command: &'a mut Command, folder: &Path) -> &'a mut Command {
-    command.envs(DEFAULTS.into_iter().filter(|(name, _)| env::var_os(name).is_none()));
+    by_default(command, DEFAULTS);
     // Debian's Wine 10 aborts when TMPDIR is set.
     for name in ["WAYLAND_DISPLAY", "WINEARCH", "TMPDIR"] {
         command.env_remove(name);

@@ -12,7 +12,7 @@ pub use flipcheck_runner::wire::NEVER_PLAYED;
 use flipcheck_runner::wire::{Answer, Request};
 
 pub use self::desktop::Desktop;
-use self::process::Process;
+use self::process::{Process, Settings};
 pub use self::runtime::Runtime;
 use super::{Response, Target, TargetError, TargetSpec};
 
@@ -23,9 +23,21 @@ const TIMING_LIMIT: Duration = Duration::from_secs(3600);
 /// Runtimes leak, so a process plays no more cases than this.
 const CASES_PER_PROCESS: u32 = 300;
 
+/// Small cases go faster on one thread, and a crash then comes in the call that causes it.
+const FOR_JUDGING: Settings = &[("WINE_D3D_CONFIG", "csmt=0"), ("LP_NUM_THREADS", "0")];
+
 pub(super) fn open(spec: &TargetSpec) -> Result<Box<dyn Target>, TargetError> {
+    open_with(spec, FOR_JUDGING)
+}
+
+/// Opens a real target with the threads that its users have, for measuring its speed.
+pub fn open_for_timing(spec: &TargetSpec) -> Result<Box<dyn Target>, TargetError> {
+    open_with(spec, &[])
+}
+
+fn open_with(spec: &TargetSpec, settings: Settings) -> Result<Box<dyn Target>, TargetError> {
     let runtime = Runtime::for_runner(spec)?;
-    let mut process = Process::start(&runtime)?;
+    let mut process = Process::start(&runtime, settings)?;
     let (hardware, paced) = match process.ask(&Request::Describe, CALL_LIMIT)? {
         Some(Answer::Described { hardware, paced }) => (*hardware, paced),
         other => return Err(unusable(spec, other)),
@@ -34,6 +46,7 @@ pub(super) fn open(spec: &TargetSpec) -> Result<Box<dyn Target>, TargetError> {
     let mut target = RunnerTarget {
         process,
         runtime,
+ settings,
         spec,
         name,
         hardware,
@@ -65,6 +78,7 @@ struct RunnerTarget {
     /// `None` after a crash or a hang. It is declared before the runtime so that it ends first.
     process: Option<Process>,
     runtime: Runtime,
+ settings: Settings,
     spec: TargetSpec,
     name: String,
     hardware: Hardware,
@@ -107,7 +121,7 @@ impl Target for RunnerTarget {
         }
         if !is_tidy || self.cases_left == 0 {
             self.process = None;
-            self.process = Some(Process::start(&self.runtime)?);
+            self.process = Some(Process::start(&self.runtime, self.settings)?);
             self.cases_left = CASES_PER_PROCESS;
             match self.end_case()? {
                 Some(Answer::Ready) => {}

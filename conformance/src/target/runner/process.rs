@@ -18,6 +18,14 @@ pub(super) struct Process {
     answers: Receiver<io::Result<Answer>>,
 }
 
+/// Environment variables, with their values.
+pub(super) type Settings = &'static [(&'static str, &'static str)];
+
+/// Sets the variables that the user has not set.
+pub(super) fn by_default(command: &mut Command, settings: Settings) -> &mut Command {
+    command.envs(settings.iter().copied().filter(|(name, _)| std::env::var_os(name).is_none()))
+}
+
 /// Keeps the terminal's Ctrl-C from a child, which would look like its crash. It ends when its input closes instead.
 pub(super) fn detach(command: &mut Command) -> &mut Command {
     #[cfg(unix)]
@@ -26,8 +34,8 @@ pub(super) fn detach(command: &mut Command) -> &mut Command {
 }
 
 impl Process {
-    pub(super) fn start(runtime: &Runtime) -> Result<Self, TargetError> {
-        let mut child = detach(&mut runtime.runner()).spawn()?;
+    pub(super) fn start(runtime: &Runtime, settings: Settings) -> Result<Self, TargetError> {
+        let mut child = detach(by_default(&mut runtime.runner(), settings)).spawn()?;
         let requests = child.stdin.take().expect("the input is piped");
         let mut pipe = BufReader::new(child.stdout.take().expect("the output is piped"));
         let ((greeter, greeting), (answerer, answers)) = (mpsc::channel(), mpsc::channel());

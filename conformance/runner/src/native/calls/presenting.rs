@@ -143,6 +143,9 @@ impl World<'_> {
         };
         let window = params.window.or(fallback);
         self.objects[id].params = Some(PresentParameters { window, ..params });
+        if !self.is_timed {
+ self.desktop.note_taken(window, id);
+}
         if !params.windowed {
             self.desktop.note_full_screen(fallback.or(window));
         }
@@ -189,12 +192,21 @@ impl World<'_> {
         self.forget_mappings(|ties| ties.keeper.is_some());
         let (from, to) = (args.source.map(Cross::cross), args.dest.map(Cross::cross));
         let dirty = args.dirty.as_ref().map(RegionData::new);
-        let result =
-            call(from.as_ref(), to.as_ref(), self.desktop.hwnd(args.window), RegionData::pointer(dirty.as_ref()));
+        // The peers send a partial present through GDI, which is not in step with their other presents.
+        let is_partial = from.or(to).is_some() && !self.is_timed;
+        if is_partial {
+            self.drain();
+        }
+        let result = call(from.as_ref(), to.as_ref(), self.desktop.hwnd(args.window), RegionData::pointer(dirty.as_ref()));
 
         let params = self.parameters_of(this).unwrap_or_default();
+        let presenter = self.objects.device_of(this).filter(|_| self.objects[this].params.is_none()).unwrap_or(this);
         let is_whole = result == HResult::OK && *args == PresentArgs { window: args.window, ..PresentArgs::default() };
-        self.desktop.note_present(args.window.or(params.window), is_whole);
+        self.desktop.note_present(args.window.or(params.window), presenter, is_whole);
+        if is_partial {
+            self.drain();
+            self.desktop.flush();
+        }
         if let Some(shown_by) = &mut self.shown_by {
             let now = Instant::now();
             let refreshes = if params.interval == Interval::IMMEDIATE { 0 } else { params.interval.0.clamp(1, 4) };

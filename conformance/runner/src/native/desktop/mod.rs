@@ -1,7 +1,8 @@
 //! A case's windows, the events that a program can provoke, and which parts of the screen can be trusted.
 //!
-//! Without a compositor, a window's picture is lost wherever it was hidden, and Wine may paint it black when messages
-//! are handled. So messages are handled only after an event, and a window is then not read until a whole frame has
+//! Without a compositor, a window's picture is lost wherever it was hidden. Wine also paints a window black when it next
+//! handles messages after a device first took the window, yet shows a partial present only when it handles them. So
+//! messages are handled only at known points, and a window that may have suffered is not read until a whole frame has
 //! been presented to it again.
 
 mod win32;
@@ -18,6 +19,7 @@ use windows::Win32::UI::WindowsAndMessaging::{
 
 pub(super) use self::win32::{capture, origin};
 use super::{NO_MEANS, Played, Stop};
+use crate::lifetimes::Id;
 
 const IMPOSSIBLE: Stop = Stop::Refused(HResult::E_INVALIDARG);
 const SPOILED: Stop = Stop::Unsupported("the window's picture is hidden, or may have been wiped");
@@ -30,6 +32,8 @@ enum Picture {
     /// Nothing was presented, so nothing can be lost.
     Blank,
     Intact,
+    /// Intact until messages are next handled.
+    Fragile,
     Spoiled,
 }
 
@@ -40,6 +44,8 @@ struct Window {
     put_away: bool,
     cover: Option<HWND>,
     picture: Picture,
+    /// The device or chain that last took it.
+    presenter: Option<Id>,
 }
 
 pub(super) struct Desktop {
@@ -91,7 +97,7 @@ impl Desktop {
 
     pub(super) fn provoke(&mut self, event: &Event) -> Played<()> {
         match *event {
-            Event::CreateWindow { window, size, at } => self.create(window, bounded(at, size)?)?,
+            Event::CreateWindow { window, size, at } => return self.create(window, bounded(at, size)?),
             Event::MoveWindow { window, to } => self.place(window, |old| bounded(to, old.size()))?,
             Event::ResizeWindow { window, size } => self.place(window, |old| bounded(old.origin(), size))?,
             Event::MinimizeWindow { window } => self.put_away(window, true)?,
@@ -116,7 +122,29 @@ impl Desktop {
     pub(super) fn catch_up(&mut self) {
         if std::mem::take(&mut self.is_disturbed) {
             win32::pump(Duration::from_millis(if self.focus.is_some() { 5 } else { 0 }));
-            for window in self.windows.values_mut().filter(|window| window.picture == Picture::Intact) {
+            self.spoil(|picture| picture != Picture::Blank);
+        }
+    }
+
+    /// Lets the window system finish what has been asked of it.
+    pub(super) fn flush(&mut self) {
+        win32::pump(Duration::ZERO);
+        self.spoil(|picture| picture == Picture::Fragile);
+    }
+
+    fn spoil(&mut self, suffers: fn(Picture) -> bool) {
+        for window in self.windows.values_mut().filter(|window| suffers(window.picture)) {
+            window.picture = Picture::Spoiled;
+        }
+    }
+
+    /// Notes that a device or chain was made or reset for a window.
+    pub(super) fn note_taken(&mut self, id: WindowId, presenter: Id) {
+        self.flush();
+        if let Some(window) = self.windows.get_mut(&id) {
+            // Only a window's first presenter is ready before its first present.
+            window.presenter = Some(if window.presenter.is_none() { presenter } else { Id::MAX });
+            if window.picture != Picture::Blank {
                 window.picture = Picture::Spoiled;
             }
         }
@@ -126,10 +154,15 @@ impl Desktop {
         self.focus = Some(focus);
     }
 
-    pub(super) fn note_present(&mut self, id: WindowId, is_whole: bool) {
-        if let Some(window) = self.windows.get_mut(&id).filter(|window| is_whole || window.picture == Picture::Blank) {
-            window.picture = Picture::Intact;
-        }
+    pub(super) fn note_present(&mut self, id: WindowId, presenter: Id, is_whole: bool) {
+        let Some(window) = self.windows.get_mut(&id) else { return };
+        let is_new = window.presenter.replace(presenter) != Some(presenter);
+        window.picture = match window.picture {
+            Picture::Spoiled if !is_whole => Picture::Spoiled,
+            Picture::Fragile => Picture::Fragile,
+            _ if is_new => Picture::Fragile,
+            _ => Picture::Intact,
+        };
     }
 
     /// Where a window's picture can be read, if there is such a window.
@@ -159,7 +192,8 @@ impl Desktop {
             return Err(IMPOSSIBLE);
         }
         let hwnd = win32::create(rect, WINDOW_EX_STYLE(0)).ok_or(Stop::Unsupported("no more windows can be made"))?;
-        self.windows.insert(id, Window { hwnd, exists: true, put_away: false, cover: None, picture: Picture::Blank });
+        self.windows.insert(id, Window { hwnd, exists: true, put_away: false, cover: None, picture: Picture::Blank, presenter: None });
+        self.flush();
         Ok(())
     }
 

@@ -89,8 +89,11 @@ pub(super) fn is_overlapped(window: HWND) -> bool {
 /// Handles messages until none has come for `quiet`.
 pub(super) fn pump(quiet: Duration) {
     let (mut message, start) = (MSG::default(), Instant::now());
-    // SAFETY: the message is ours.
+    // SAFETY: the message is ours, and the DC is released.
     unsafe {
+        // Reading a pixel waits for the window system, and so for the messages that it owes.
+        let screen = GetDC(None);
+        let _ = (GetPixel(screen, 0, 0), GetPixel(screen, 0, 0), ReleaseDC(None, screen));
         loop {
             while PeekMessageW(&mut message, None, 0, 0, PM_REMOVE).as_bool() {
                 DispatchMessageW(&message);
