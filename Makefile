@@ -23,7 +23,7 @@ lint: ## Run rustfmt, clippy, rustdoc and shellcheck
 	cargo fmt --all --check
 	shellcheck -x $(SHELL_SCRIPTS)
 	cargo clippy --workspace --all-targets --all-features --locked -- -D warnings
-	.ci/windows-cargo x86_64 clippy $(WINDOWS_CRATES) --locked -- -D warnings
+	for arch in $(ARCHES); do .ci/windows-cargo $$arch clippy $(WINDOWS_CRATES) --locked -- -D warnings || exit; done
 	RUSTDOCFLAGS='-D warnings' cargo doc --workspace --no-deps --all-features --locked
 
 peers: wine ## Set up Wine, DXVK and the runner, for --target wine, dxvk and dll:PATH

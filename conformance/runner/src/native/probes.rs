@@ -73,6 +73,10 @@ impl World<'_> {
             Probe::Window { window } => self.desktop.intact_area(window)?,
             Probe::Monitor { monitor } | Probe::Capture { monitor } => self.desktop.intact_monitor(monitor)?,
         };
+        // A copy of the screen is what a capture gets on Windows, and what the user sees under Wine.
+        if self.desktop.has_protection && matches!(probe, Probe::Capture { .. }) == self.library.is_wine {
+            return Err(Stop::Unsupported("protected content cannot be looked at in this way here"));
+        }
         self.read_screen(place.ok_or(NOTHING_THERE)?)
     }
 

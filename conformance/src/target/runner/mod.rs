@@ -46,7 +46,7 @@ fn open_with(spec: &TargetSpec, settings: Settings) -> Result<Box<dyn Target>, T
     let mut target = RunnerTarget {
         process,
         runtime,
- settings,
+        settings,
         spec,
         name,
         hardware,
@@ -78,7 +78,7 @@ struct RunnerTarget {
     /// `None` after a crash or a hang. It is declared before the runtime so that it ends first.
     process: Option<Process>,
     runtime: Runtime,
- settings: Settings,
+    settings: Settings,
     spec: TargetSpec,
     name: String,
     hardware: Hardware,

@@ -50,7 +50,9 @@ impl World<'_> {
         let out = if call.out == Handle::NULL { ptr::null_mut() } else { &raw mut given };
         let played = match (&call.method, this) {
             (&Method::Direct3DCreate9 { sdk_version }, _) => Ok(self.library.create(sdk_version, &mut given).into()),
-            (&Method::Direct3DCreate9Ex { sdk_version }, _) => Ok(self.library.create_ex(sdk_version, (!out.is_null()).then_some(&mut given)).into()),
+            (&Method::Direct3DCreate9Ex { sdk_version }, _) => {
+                Ok(self.library.create_ex(sdk_version, (!out.is_null()).then_some(&mut given)).into())
+            }
             (method, Some(this)) => self.call_any(this, method, out),
             (_, None) => Err(Stop::Unsupported("the object is NULL")),
         };

@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 use std::time::{Duration, Instant};
 
-use flipcheck_api::{GammaRamp, HResult, Interval, Method, Output, PresentArgs, PresentParameters, Reply, WindowId};
+use flipcheck_api::{
+    GammaRamp, HResult, Interval, Method, Output, PresentArgs, PresentFlags, PresentParameters, Reply, WindowId,
+};
 use windows::Win32::Foundation::{HWND, RECT};
 use windows::Win32::Graphics::Direct3D9::*;
 use windows::Win32::Graphics::Gdi::RGNDATA;
@@ -142,10 +144,11 @@ impl World<'_> {
             _ => self.parameters_of(id).map_or(WindowId::NULL, |earlier| earlier.window),
         };
         let window = params.window.or(fallback);
+        self.desktop.has_protection |= params.flags.contains(PresentFlags::RESTRICTED_CONTENT);
         self.objects[id].params = Some(PresentParameters { window, ..params });
         if !self.is_timed {
- self.desktop.note_taken(window, id);
-}
+            self.desktop.note_taken(window, id);
+        }
         if !params.windowed {
             self.desktop.note_full_screen(fallback.or(window));
         }
@@ -197,7 +200,8 @@ impl World<'_> {
         if is_partial {
             self.drain();
         }
-        let result = call(from.as_ref(), to.as_ref(), self.desktop.hwnd(args.window), RegionData::pointer(dirty.as_ref()));
+        let result =
+            call(from.as_ref(), to.as_ref(), self.desktop.hwnd(args.window), RegionData::pointer(dirty.as_ref()));
 
         let params = self.parameters_of(this).unwrap_or_default();
         let presenter = self.objects.device_of(this).filter(|_| self.objects[this].params.is_none()).unwrap_or(this);

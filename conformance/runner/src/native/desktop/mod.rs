@@ -60,6 +60,8 @@ pub(super) struct Desktop {
     first_mode: Option<DEVMODEW>,
     is_disturbed: bool,
     pub(super) has_gamma: bool,
+    /// Whether some chain has had `D3DPRESENTFLAG_RESTRICTED_CONTENT`.
+    pub(super) has_protection: bool,
 }
 
 impl Desktop {
@@ -76,6 +78,7 @@ impl Desktop {
             first_mode: None,
             is_disturbed: false,
             has_gamma: false,
+            has_protection: false,
         }
     }
 
@@ -192,7 +195,10 @@ impl Desktop {
             return Err(IMPOSSIBLE);
         }
         let hwnd = win32::create(rect, WINDOW_EX_STYLE(0)).ok_or(Stop::Unsupported("no more windows can be made"))?;
-        self.windows.insert(id, Window { hwnd, exists: true, put_away: false, cover: None, picture: Picture::Blank, presenter: None });
+        self.windows.insert(
+            id,
+            Window { hwnd, exists: true, put_away: false, cover: None, picture: Picture::Blank, presenter: None },
+        );
         self.flush();
         Ok(())
     }
