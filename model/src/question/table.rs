@@ -474,6 +474,7 @@ questions! {
         DiscardNewerLockable "discard-newer-lockable" 17 DiscardDepthLockableFormat "DISCARD_DEPTHSTENCIL with D32_LOCKABLE or S8_LOCKABLE" "works"
         DiscardLockableReset "discard-lockable-reset" 17 DiscardDepthLockableFormat "DISCARD_DEPTHSTENCIL with a lockable format in a reset" "works"
         DiscardLockableSurface "discard-lockable-surface" 17 DsCreate "CreateDepthStencilSurface with Discard and a lockable format" "works"
+        SharedFullScreenWindow "shared-full-screen-window" 20 PpWindowShared "a device window that is full screen on another adapter" "does something that cannot be judged"
         WindowedRate "windowed-rate" 21 PpRefresh "a refresh rate other than 0 in a window" "ignores the rate"
         WindowedMode "windowed-mode" 21 CreateexMode "a display mode passed to a windowed CreateDeviceEx" "ignores the mode"
         RawModeWithoutFlag "raw-mode-without-flag" 21 UnprunedRaw "a raw mode without UNPRUNEDMODE" "sets the mode"

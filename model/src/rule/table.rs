@@ -167,6 +167,8 @@ rules! {
         "A multisample quality that is not below the reported number of levels gives D3DERR_INVALIDCALL."
     PpWindow "pp.window" [PARAMS, CHAIN_TEST, CHAIN_TEST_EX]
         "A NULL hDeviceWindow means the focus window: GetPresentParameters says so, while the caller's structure keeps NULL."
+    PpWindowShared "pp.window-shared" [PARAMS]
+        "Each full-screen device must have an hDeviceWindow of its own."
     PpNoResize "pp.no-resize" [PARAMS]
         "Moving or resizing a window leaves the back buffers alone, and later presents follow it."
     PpAutoDepth "pp.auto-depth" [PARAMS, test("test_depthstenciltest")]

@@ -5,7 +5,7 @@ use flipcheck_api::{Behavior, HResult, Rect, WindowId};
 use super::Step;
 use super::params::Plan;
 use crate::contents::Contents;
-use crate::question::readings::{ExclusiveSiblings, SecondFullScreen, WindowAfterFullScreen};
+use crate::question::readings::{ExclusiveSiblings, FullScreenMinimised, SecondFullScreen, WindowAfterFullScreen};
 use crate::state::{Device, FullScreen, Health, Holder, Id, Minimizer, ModeChange, SCREEN_FORMAT};
 use crate::{Codes, Question, Rule};
 
@@ -74,7 +74,11 @@ impl Step<'_> {
             return;
         }
         let minimized = self.state.window(plan.window).is_some_and(|window| window.minimized.is_some());
-        let must_wait = self.state.world.locked || (minimized && device.ex);
+        let lost = minimized && !device.ex && self.reads(FullScreenMinimised::Lost);
+        if lost {
+            self.lose(id);
+        }
+        let must_wait = self.state.world.locked || lost || (minimized && device.ex);
         if !must_wait {
             self.dismiss_other_programs();
             self.hold(id);

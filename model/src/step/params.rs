@@ -12,7 +12,7 @@ use crate::question::readings::{
     ChannelNeeded, CountOnFailure, EmptyClient, FlipexDeviceclip, FlipexLockable, FlipexOnVista, LockableMultisampled,
     RestrictedFullScreen, SecondOverlay, WindowedConversion, WindowedTenBit,
 };
-use crate::state::{Chain, Id, estimate_bytes};
+use crate::state::{Chain, Device, Id, estimate_bytes};
 use crate::{Codes, Question, Rule, Severity, Shape};
 
 /// The flags that plain Direct3D 9 has.
@@ -71,6 +71,11 @@ impl Step<'_> {
 
     /// As [`Step::check`], with what a refused call leaves in the caller's count.
     pub(super) fn check_plan(&mut self, asker: &Asker, plan: &Plan) -> Done {
+        let fills_window = |device: &Device| {
+            device.adapter != asker.adapter && device.full_screen.is_some_and(|other| other.window == plan.window)
+        };
+        let shares_window = !plan.written.windowed && !self.state.devices.select(fills_window).is_empty();
+        self.must_not(shares_window, Question::SharedFullScreenWindow);
         let only_count = self.is_failing_only_for(Rule::PpCount);
         if self.check().is_err() {
             if only_count {
@@ -82,7 +87,7 @@ impl Step<'_> {
         }
         let unsettled =
             plan.written.size().area() == 0 || (!plan.written.windowed && self.state.window(plan.window).is_none());
-        if unsettled && !self.is_recorded() { self.undefined() } else { Ok(()) }
+        if (unsettled || shares_window) && !self.is_recorded() { self.undefined() } else { Ok(()) }
     }
 
     fn swap_effect(&mut self, asker: &Asker, params: &PresentParameters) -> SwapEffect {
