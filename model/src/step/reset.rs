@@ -82,6 +82,8 @@ impl Step<'_> {
         self.may_report(device.health == Health::Hung, Rule::ResetexFailed, HResult::DEVICEHUNG);
         self.may_report(device.ex || device.health != Health::Sound, Rule::ResetexFailed, HResult::DEVICELOST);
         if self.is_recorded() && self.either() {
+            // This branch is the hidden trouble alone, so that a refusal is not taken for it.
+            self.faults.clear();
             self.fail(true, Rule::ResetReturns, Codes::TROUBLE);
             if !device.ex {
                 self.lose(id);
