@@ -1,6 +1,6 @@
 //! Fills and copies between surfaces.
 
-use flipcheck_api::{Color, Filter, Format, Handle, Point, Pool, Rect};
+use flipcheck_api::{Color, Filter, Format, Handle, Point, Pool, PresentFlags, Rect};
 
 use super::Runtime;
 use super::answer::{Result, forbid, require};
@@ -15,15 +15,6 @@ type Part = (Handle, Option<Rect>);
 fn is_whole_copy((source, from): (&Surface, Rect), (dest, to): (&Surface, Rect)) -> bool {
     let whole = source.desc.size().rect();
     source.desc.format == dest.desc.format && [from, to, dest.desc.size().rect()] == [whole; 3]
-}
-
-fn check_depth_copy(source: (&Surface, Rect), dest: (&Surface, Rect), in_scene: bool) -> Result {
-    for (surface, _) in [source, dest] {
-        require(surface.is_depth() && !surface.is_level(), "depth is copied only between depth-stencil surfaces")?;
-        forbid(surface.traits.discardable, "a discardable depth-stencil surface cannot be copied")?;
-    }
-    require(is_whole_copy(source, dest), "depth is copied only whole, at one size and format")?;
-    forbid(in_scene, "depth cannot be copied inside a scene")
 }
 
 impl Runtime {
@@ -45,7 +36,7 @@ impl Runtime {
         forbid(read.traits.protected, "protected content cannot be copied")?;
         let (from, to) = (read.part(source.1)?, written.part(dest.1)?);
         if read.is_depth() || written.is_depth() {
-            check_depth_copy((read, from), (written, to), self.devices[device].state.in_scene)?;
+            self.check_depth_copy(device, (read, from), (written, to))?;
         } else {
             self.check_colour_copy(device, (read, from), (written, to))?;
         }
@@ -59,6 +50,19 @@ impl Runtime {
             self.gpu.blit(source, dest, &Blit { bilinear: filter == Filter::LINEAR, ..Blit::new(from, to) });
         }
         Ok(())
+    }
+
+    fn check_depth_copy(&self, device: DeviceId, source: (&Surface, Rect), dest: (&Surface, Rect)) -> Result {
+        let device = &self.devices[device];
+        let discards = self.chains[device.chain].params.flags.contains(PresentFlags::DISCARD_DEPTHSTENCIL);
+        let discarded = device.auto_depth.filter(|_| discards).map(|depth| self.surfaces[depth].pixels);
+        for (surface, _) in [source, dest] {
+            require(surface.is_depth() && !surface.is_level(), "depth is copied only between depth-stencil surfaces")?;
+            let discardable = surface.traits.discardable || discarded == Some(surface.pixels);
+            forbid(discardable, "a discardable depth-stencil surface cannot be copied")?;
+        }
+        require(is_whole_copy(source, dest), "depth is copied only whole, at one size and format")?;
+        forbid(device.state.in_scene, "depth cannot be copied inside a scene")
     }
 
     fn check_colour_copy(&self, device: DeviceId, source: (&Surface, Rect), dest: (&Surface, Rect)) -> Result {

@@ -121,10 +121,8 @@ impl Runtime {
 
     /// Clears the bound depth surface, as the debug runtime does, if it or a chain with these `flags` discards.
     pub(super) fn discard_depth(&mut self, device: DeviceId, flags: PresentFlags) {
-        let Some(id) = self.devices[device].state.depth else { return };
-        let depth = &self.surfaces[id];
-        let made_to_discard = depth.traits.discardable && Some(id) != self.devices[device].auto_depth;
-        if made_to_discard || flags.contains(PresentFlags::DISCARD_DEPTHSTENCIL) {
+        let Some(depth) = self.devices[device].state.depth.map(|depth| &self.surfaces[depth]) else { return };
+        if depth.traits.discardable || flags.contains(PresentFlags::DISCARD_DEPTHSTENCIL) {
             self.gpu.run(|engine| engine.fill_bits(depth.pixels, depth.desc.size().rect(), 0, !0));
         }
     }

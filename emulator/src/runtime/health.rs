@@ -127,7 +127,7 @@ impl Runtime {
         require_or(HResult::DEVICELOST, !foreign, "another program is full screen")?;
         let mut rivals = self.devices.iter().filter(|&(id, other)| Some(id) != own && other.full_screen.is_some());
         let spared = rivals.all(|(id, other)| match other.adapter == setting.adapter {
-            true => !full_screen && !self.has_screen(id),
+            true => self.is_removed(id) || !full_screen && !self.has_screen(id),
             false => setting.ex || !self.has_screen(id) || (other.direct3d, other.focus) == (direct3d, setting.focus),
         });
         require_or(HResult::DEVICELOST, spared, "another device is full screen")
@@ -187,11 +187,6 @@ impl Runtime {
 impl Runtime {
     pub(super) fn has_screen(&self, id: DeviceId) -> bool {
         self.desktop.monitors[self.devices[id].adapter as usize].owner == Some(id)
-    }
-
-    /// Whether it is a full-screen device that does not have its screen.
-    pub(super) fn is_in_background(&self, id: DeviceId) -> bool {
-        self.devices[id].full_screen.is_some() && !self.has_screen(id)
     }
 
     fn may_have_screen(&self, id: DeviceId) -> bool {

@@ -1,8 +1,8 @@
 //! Checking `D3DPRESENT_PARAMETERS`, and filling in what the caller left open.
 
 use flipcheck_api::{
-    DisplayMode, Format, HResult, Interval, MultiSample, Output, PresentFlags, PresentParameters, Sampling,
-    ScanLineOrdering, SwapEffect, System, WindowId,
+    DisplayMode, Format, HResult, Interval, MultiSample, Output, PresentFlags, PresentParameters, Sampling, SwapEffect,
+    System, WindowId,
 };
 
 use super::Runtime;
@@ -79,7 +79,8 @@ impl Runtime {
             self.fit_to_window(&mut params, window, setting)?;
             None
         } else {
-            Some(self.find_mode(&params, window, setting)?)
+            self.check_full_screen_windows(window, setting)?;
+            Some(self.find_mode(&params, setting)?)
         };
         self.require_extent(params.size())?;
         self.check_buffer_formats(&params, setting)?;
@@ -126,31 +127,38 @@ impl Runtime {
         Ok(())
     }
 
-    /// The unrotated mode that full-screen parameters ask for.
-    fn find_mode(&self, params: &PresentParameters, window: WindowId, setting: &Setting) -> Result<DisplayMode> {
+    fn check_full_screen_windows(&self, window: WindowId, setting: &Setting) -> Result {
         require(self.desktop.window(setting.focus).is_some(), "full screen needs a focus window")?;
         require(self.desktop.window(window).is_some(), "full screen needs a device window that exists")?;
+        let taken = self.devices.iter().any(|(id, other)| {
+            other.full_screen.is_some() && other.adapter != setting.adapter && self.device_window(id) == window
+        });
+        forbid(taken, "the device window is full screen on another adapter")
+    }
+
+    /// The unrotated mode that full-screen parameters ask for.
+    fn find_mode(&self, params: &PresentParameters, setting: &Setting) -> Result<DisplayMode> {
         let monitor = self.monitor(setting.adapter)?;
         let own_rotation = params.flags.contains(PresentFlags::NOAUTOROTATE);
         let size = if own_rotation { params.size() } else { monitor.turned_size(params.size()) };
         let format = params.format.without_alpha();
-        let mut ordering = ScanLineOrdering::UNKNOWN;
+
         forbid(setting.mode == ModeArgument::Null, "full screen needs a display mode")?;
         if let ModeArgument::Given(mode) = setting.mode {
             require(mode.size() == monitor.turned_size(size), "the display mode's size is not the back buffer's")?;
             require(mode.format.without_alpha() == format, "the display mode's format is not the back buffer's")?;
             require(mode.refresh_hz == params.refresh_hz, "the display mode's refresh rate is not the parameters'")?;
-            ordering = mode.ordering;
         }
         let fits = |mode: &&DisplayMode| {
-            (mode.size(), mode.format) == (size, format)
-                && [0, mode.refresh_hz].contains(&params.refresh_hz)
-                && [ScanLineOrdering::UNKNOWN, mode.ordering].contains(&ordering)
+            (mode.size(), mode.format) == (size, format) && [0, mode.refresh_hz].contains(&params.refresh_hz)
         };
         let lists = &self.hardware.monitors[setting.adapter as usize];
         let unpruned = params.flags.contains(PresentFlags::UNPRUNEDMODE);
         let modes = lists.modes.iter().chain(lists.raw_modes.iter().filter(|_| unpruned));
-        if let Some(&mode) = modes.filter(fits).min_by_key(|mode| mode.refresh_hz != monitor.desktop.refresh_hz) {
+        let ordering = if let ModeArgument::Given(mode) = setting.mode { Some(mode.ordering) } else { None };
+        let mismatch =
+            |mode: &&DisplayMode| (Some(mode.ordering) != ordering, mode.refresh_hz != monitor.desktop.refresh_hz);
+        if let Some(&mode) = modes.filter(fits).min_by_key(mismatch) {
             return Ok(mode);
         }
         if unpruned && lists.broken_modes.iter().any(|mode| fits(&mode)) {

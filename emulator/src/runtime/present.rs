@@ -60,7 +60,12 @@ impl Runtime {
         self.require_presentable(device)?;
 
         let window = args.window.or(params.window);
-        let occluded = ex && (self.is_in_background(device) || params.windowed && self.desktop.hides(window));
+        let occluded = ex
+            && match (params.windowed, self.devices[device].full_screen) {
+                (false, _) => !self.has_screen(device),
+                (true, Some(_)) => true,
+                (true, None) => self.desktop.hides(window),
+            };
         if !occluded {
             self.submit(id, self.placement(id, window, args, flags), flags)?;
         }

@@ -27,7 +27,7 @@ pub(super) enum Container {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Traits {
     pub lockable: bool,
-    /// A depth-stencil surface whose contents go at each present and when it is unbound.
+    /// A depth-stencil surface made with `Discard`: its contents go at each present, and when it is unbound.
     pub discardable: bool,
     /// A buffer of a RESTRICTED_CONTENT chain.
     pub protected: bool,
@@ -203,9 +203,8 @@ impl Runtime {
     }
 
     pub(super) fn new_auto_depth(&mut self, device: DeviceId, params: &PresentParameters) -> SurfaceId {
-        let discardable = params.flags.contains(PresentFlags::DISCARD_DEPTHSTENCIL);
         let desc = describe_like(params, params.depth_format, Usage::DEPTHSTENCIL);
-        self.new_surface(device, Container::Device, desc, Traits { discardable, ..depth_traits(desc.format) })
+        self.new_surface(device, Container::Device, desc, depth_traits(desc.format))
     }
 
     pub(super) fn destroy_surface(&mut self, id: SurfaceId) {
