@@ -83,7 +83,7 @@ fn in_a_window(text: &mut String, folder: &Path) -> Result {
             ratio(&vulkan, index, goal)
         )?;
     }
-    Ok(writeln!(text, "\nBoth ran on one software driver: {}.", vulkan["setting"].as_str().unwrap_or_default())?)
+    Ok(writeln!(text, "\nDXVK ran on the same driver: {}.", vulkan["setting"].as_str().unwrap_or_default())?)
 }
 
 fn off_screen(text: &mut String) -> Result {

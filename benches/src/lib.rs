@@ -35,14 +35,14 @@ impl Contender {
     }
 }
 
-/// The median time of each contender. They take turns, so that a drift in the machine's speed touches all alike.
+/// The time of each contender, at the lower decile of short turns: other work on the machine only adds time.
 pub fn race(contenders: &mut [Contender]) -> Vec<Duration> {
-    const ROUNDS: usize = 15;
+    const ROUNDS: usize = 31;
     let mut times = vec![Vec::new(); contenders.len()];
     for _ in 0..ROUNDS {
         for (contender, times) in contenders.iter_mut().zip(&mut times) {
-            times.push(contender.time(Duration::from_millis(3)));
+            times.push(contender.time(Duration::from_micros(500)));
         }
     }
-    times.iter_mut().map(|times| *times.select_nth_unstable(ROUNDS / 2).1).collect()
+    times.iter_mut().map(|times| *times.select_nth_unstable(ROUNDS / 10).1).collect()
 }

@@ -119,20 +119,19 @@ impl History {
         write().with_context(|| format!("cannot add to the history {}", path.display()))
     }
 
-    /// Refuses a run whose target was recorded only on other machines, or in other settings.
-    pub fn admit(&self, run: &Run) -> anyhow::Result<()> {
-        let mut same_target = self.runs.iter().filter(|past| past.target == run.target);
-        match same_target.clone().next_back() {
-            Some(past) if !same_target.any(|past| past.is_like(run)) => bail!(
-                "will not compare different machines: {} was recorded on \"{}; {}\", and this is \"{}; {}\". Use --record alone to start this machine's history",
-                run.target,
-                past.machine,
-                past.setting,
-                run.machine,
-                run.setting
-            ),
-            _ => Ok(()),
+    /// Refuses a run that has nothing to be compared with, unless it `may_be_first` and its target is new.
+    pub fn admit(&self, run: &Run, may_be_first: bool) -> anyhow::Result<()> {
+        if self.runs.iter().any(|past| past.is_like(run)) {
+            return Ok(());
         }
+        if let Some(past) = self.runs.iter().rfind(|past| past.target == run.target) {
+            let [there, here] = [past, run].map(|run| format!("{}; {}", run.machine, run.setting));
+            bail!(
+                "will not compare different machines; --record alone adds this one\n  recorded on: {there}\n  running on:  {here}"
+            );
+        }
+        ensure!(may_be_first, "the history has no run of {}: add one with --record", run.target);
+        Ok(())
     }
 
     /// The latest time of `name` that is comparable with `run` and was no regression, and its commit.

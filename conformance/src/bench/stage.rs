@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{WINDOW, Workload};
-use crate::target::runner::Desktop;
+use crate::target::runner::{Desktop, open_for_timing};
 use crate::target::{Response, Target, TargetError, TargetSpec};
 
 /// How long a runtime's last frame may take to reach the screen.
@@ -61,7 +61,7 @@ impl Stage {
     pub fn open(spec: &TargetSpec, screen: Screen, slowdown: u32) -> Result<Self, TargetError> {
         let name = spec.to_string();
         if !spec.is_emulator() {
-            return Ok(Self { name, setting: "the runner".into(), player: Player::Runner(spec.open()?) });
+            return Ok(Self { name, setting: "the runner".into(), player: Player::Runner(open_for_timing(spec)?) });
         }
         let (program, desktop) =
             (std::env::current_exe()?, (screen == Screen::Private).then(Desktop::without_wine).transpose()?);
@@ -71,7 +71,8 @@ impl Stage {
         let answers = BufReader::new(process.stdout.take().expect("the output is piped"));
         let mut host = Host { process, answers, _desktop: desktop };
         let driver: String = host.answer()?;
-        let setting = format!("{driver} on {}", if screen == Screen::Private { "Xvfb" } else { "the desktop" });
+        let build = if cfg!(debug_assertions) { ", debug build" } else { "" };
+        let setting = format!("{driver} on {}{build}", if screen == Screen::Private { "Xvfb" } else { "the desktop" });
         Ok(Self { name, setting, player: Player::Host(host) })
     }
 

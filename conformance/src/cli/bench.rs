@@ -1,17 +1,13 @@
 //! `flipcheck bench`.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use flipcheck::bench::{
-    self, Estimate, History, Measurement, Run, Screen, Stage, Timing, WORKLOADS, Workload, duration,
-};
+use flipcheck::bench::{self, History, Line, Results, Run, Screen, Stage, WORKLOADS, Workload};
 use flipcheck::target::TargetSpec;
-use serde::Serialize;
 
 use super::options::TargetOption;
 use super::output::{check_output, print, print_json, progress, write};
@@ -87,62 +83,6 @@ fn seconds(text: &str) -> anyhow::Result<Duration> {
     Ok(Duration::from_secs_f64(seconds))
 }
 
-/// What is printed.
-#[derive(Default, Serialize)]
-struct Results {
-    format: u32,
-    commit: String,
-    machine: String,
-    target: Option<String>,
-    setting: Option<String>,
-    against: Option<String>,
-    workloads: Vec<Line>,
-    /// Always empty: nothing is judged. Every command's JSON has it.
-    findings: [(); 0],
-}
-
-#[derive(Serialize)]
-struct Line {
-    name: String,
-    /// The time that is recorded and compared.
-    frame_ns: Estimate,
-    target: Option<Timing>,
-    against: Option<Timing>,
-    ratio: Option<f64>,
-    ratio_interval: Option<[f64; 2]>,
-    baseline: Option<Baseline>,
-    regression: bool,
-}
-
-#[derive(Serialize)]
-struct Baseline {
-    commit: String,
-    frame_ns: Estimate,
-}
-
-impl Line {
-    /// A time, judged against the history if there is one.
-    fn new(name: &str, frame_ns: Estimate, run: &Run, history: Option<&History>) -> Self {
-        let past = history.and_then(|history| history.baseline(run, name));
-        let baseline = past.map(|(commit, frame_ns)| Baseline { commit: commit.into(), frame_ns });
-        let regression = past.is_some_and(|(_, before)| frame_ns.is_slower_than(&before));
-        Self {
-            name: name.into(),
-            frame_ns,
-            target: None,
-            against: None,
-            ratio: None,
-            ratio_interval: None,
-            baseline,
-            regression,
-        }
-    }
-
-    fn measurement(&self) -> Measurement {
-        Measurement { name: self.name.clone(), nanoseconds: self.frame_ns, regression: self.regression }
-    }
-}
-
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.serve {
         bench::serve(&args.target.spec(), args.plant_slowdown)?;
@@ -156,10 +96,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 
     let commit = args.commit.clone().unwrap_or_else(bench::commit);
-    let (mut results, mut runs) =
-        (Results { format: 1, commit, machine: bench::machine(), ..Results::default() }, Vec::new());
+    let (mut results, mut runs) = (Results::new(commit), Vec::new());
     if let Some(folder) = &args.criterion {
-        runs.push(import(folder, past.as_ref(), &mut results)?);
+        runs.push(args.import(folder, past.as_ref(), &mut results)?);
     }
     if args.criterion.is_none() || args.target.target.is_some() || args.against.is_some() {
         runs.push(args.time(past.as_ref(), &mut results)?);
@@ -169,17 +108,6 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     args.draw(&runs)?;
     printed?;
     Ok(ExitCode::from(u8::from(results.workloads.iter().any(|line| line.regression))))
-}
-
-fn import(folder: &Path, past: Option<&History>, results: &mut Results) -> anyhow::Result<Run> {
-    let mut run = Run::new(&results.commit, "criterion", "cargo bench");
-    past.map(|history| history.admit(&run)).transpose()?;
-    for time in bench::import_criterion(folder)? {
-        let line = Line::new(&time.name, time.nanoseconds, &run, past);
-        run.measurements.push(line.measurement());
-        results.workloads.push(line);
-    }
-    Ok(run)
 }
 
 impl Args {
@@ -200,10 +128,7 @@ impl Args {
         ensure!(self.plot.is_none() || self.plotted().is_some(), "--plot needs --record, --compare or --history");
         let dll = |spec| if let &Some(TargetSpec::Dll(ref path)) = spec { Some(path.as_path()) } else { None };
         let mut taken: Vec<&Path> = [&self.target.target, &self.against].into_iter().filter_map(dll).collect();
-        if let Some(path) = &self.record {
-            check_output(path, &taken)?;
-            History::append(path, &[])?;
-        }
+        self.record.as_ref().map(|path| check_output(path, &taken)).transpose()?;
         taken.extend(
             [self.record.as_ref(), self.compared(), self.history.as_ref()].into_iter().flatten().map(PathBuf::as_path),
         );
@@ -211,7 +136,23 @@ impl Args {
             check_output(path, &taken)?;
             taken.push(path);
         }
+        self.record.as_ref().map(|path| History::append(path, &[])).transpose()?;
         self.compared().map(|path| History::load(path)).transpose()
+    }
+
+    fn admit(&self, run: &Run, past: Option<&History>) -> anyhow::Result<()> {
+        past.map_or(Ok(()), |history| history.admit(run, self.compared() == self.record.as_ref()))
+    }
+
+    fn import(&self, folder: &Path, past: Option<&History>, results: &mut Results) -> anyhow::Result<Run> {
+        let mut run = Run::new(&results.commit, "criterion", "cargo bench");
+        self.admit(&run, past)?;
+        for time in bench::import_criterion(folder)? {
+            let line = Line::new(&time.name, time.nanoseconds, &run, past);
+            run.measurements.push(line.measurement());
+            results.workloads.push(line);
+        }
+        Ok(run)
     }
 
     fn open(&self) -> anyhow::Result<(Stage, Option<Stage>)> {
@@ -225,7 +166,7 @@ impl Args {
     fn time(&self, past: Option<&History>, results: &mut Results) -> anyhow::Result<Run> {
         let mut stages = self.open()?;
         let mut run = Run::new(&results.commit, &stages.0.name, &stages.0.setting);
-        past.map(|history| history.admit(&run)).transpose()?;
+        self.admit(&run, past)?;
         (results.target, results.setting) = (Some(run.target.clone()), Some(run.setting.clone()));
         results.against = stages.1.as_ref().map(|stage| stage.name.clone());
 
@@ -260,14 +201,8 @@ impl Args {
     ) -> anyhow::Result<Line> {
         let measured = bench::measure(workload, &mut stages.0, stages.1.as_mut(), self.seconds);
         let (timing, comparison) = measured.with_context(|| format!("cannot time {}", workload.name))?;
-        let mut line = Line::new(workload.name, timing.frame_ns, run, past);
-        line.target = Some(timing);
-        if let Some(bench::Comparison { timing, ratio }) = comparison {
-            line.regression |= self.compare.is_some() && past.is_none() && ratio.is_a_slowdown();
-            (line.against, line.ratio, line.ratio_interval) =
-                (Some(timing), Some(ratio.value), Some([ratio.low, ratio.high]));
-        }
-        Ok(line)
+        let line = Line::new(workload.name, timing.frame_ns, run, past);
+        Ok(line.timed(timing, comparison, self.compare.is_some() && past.is_none()))
     }
 
     fn draw(&self, latest: &[Run]) -> anyhow::Result<()> {
@@ -279,40 +214,5 @@ impl Args {
             write(path, serde_json::to_string_pretty(&entries)? + "\n")?;
         }
         Ok(())
-    }
-}
-
-impl fmt::Display for Results {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (target, setting) =
-            (self.target.as_deref().unwrap_or("criterion"), self.setting.as_deref().unwrap_or("cargo bench"));
-        writeln!(f, "{target} ({setting}) at {}, on {}\n", self.commit, self.machine)?;
-        let width = self.workloads.iter().map(|line| line.name.len()).fold("workload".len(), usize::max);
-        write!(f, "{:width$} {:>9} {:>9} {:>9} {:>9}", "workload", "frame", "p50", "p90", "p99")?;
-        self.against
-            .as_ref()
-            .map(|name| write!(f, " {:>9}  times as fast as {name} (95% interval)", "theirs"))
-            .transpose()?;
-        for line in &self.workloads {
-            write!(f, "\n{:width$} {line}", line.name)?;
-        }
-        writeln!(f)
-    }
-}
-
-impl fmt::Display for Line {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:>9}", duration(self.frame_ns.value))?;
-        for time in self.target.iter().flat_map(|timing| [timing.p50_ns, timing.p90_ns, timing.p99_ns]) {
-            write!(f, " {:>9}", duration(time))?;
-        }
-        if let (Some(against), Some(ratio), Some([low, high])) = (&self.against, self.ratio, self.ratio_interval) {
-            write!(f, " {:>9}  {ratio:.2} ({low:.2} to {high:.2})", duration(against.frame_ns.value))?;
-        }
-        if let Some(Baseline { commit, frame_ns }) = &self.baseline {
-            write!(f, "  {:+.1}% since {commit}", (self.frame_ns.value / frame_ns.value - 1.0) * 100.0)?;
-        }
-        let red = anstyle::AnsiColor::Red.on_default().bold();
-        if self.regression { write!(f, "  {red}regression{red:#}") } else { Ok(()) }
     }
 }

@@ -76,6 +76,10 @@ fn a_file_that_is_no_history_is_left_alone() {
     bench(folder.path(), "--record absent/times.json").exits(2);
     bench(folder.path(), "--compare absent.json").exits(2);
     bench(folder.path(), "--compare").exits(2);
+
+    criterion_measures(folder.path(), 1000.0);
+    fs::write(folder.path().join("empty.json"), "\u{feff}\r\n").unwrap();
+    assert!(bench(folder.path(), "--criterion criterion --compare empty.json").exits(2).stderr.contains("no run of"));
 }
 
 #[test]
