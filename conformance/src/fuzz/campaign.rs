@@ -208,7 +208,7 @@ impl Work<'_> {
 
 fn play_case(subject: &mut Subject, mut plan: Plan, steering: &mut Steering) -> Result<Record, TargetError> {
     let mut dice = Dice::new(plan.setting);
-    let style = Style::new(&mut dice, plan.extent);
+    let style = Style::new(&mut dice, plan.extent, subject.is_fragile);
     let hardware = (!subject.is_fragile).then(|| Arc::new(machine(&mut dice, plan.extent)));
     let mut session = Session::start(subject, hardware, steering)?;
     let news = Generator::new(&mut session, &style).play(&plan.choices);

@@ -12,6 +12,9 @@ use serde_json::json;
 use super::{Mix, Shard};
 use crate::report::{Entry, Report, VERSION, counted};
 
+/// The text names the rules that were not reached, up to this many.
+const LONGEST_LIST: usize = 24;
+
 /// One campaign, or one shard of it, on one target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
@@ -171,7 +174,11 @@ fn describe(target: &str, runs: &[&Run], reached: RuleSet) -> Vec<String> {
     let aside =
         aside.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("; {} {what}", HumanCount(*count)));
     let missed = missed(reached);
-    let missed = if missed.is_empty() { String::new() } else { format!("; not reached: {}", missed.join(", ")) };
+    let missed = match missed.len() {
+        0 => String::new(),
+        1..=LONGEST_LIST => format!("; not reached: {}", missed.join(", ")),
+        _ => "; --json lists the others".to_owned(),
+    };
     vec![
         format!(
             "{target}: {calls} calls judged in {cases} cases and {seconds:.1} s, {rate} a second ({})",

@@ -16,7 +16,7 @@ use super::expectation::annotate;
 use super::results::{file_stem, write_whole};
 use super::session::{Case, Record, Session, Subject};
 use super::shrink::{Failure, shrink};
-use super::{Campaign, FuzzError};
+use super::{Campaign, FuzzError, Limit};
 use crate::finding::{Cause, Finding};
 use crate::report::Entry;
 use crate::script::Script;
@@ -24,6 +24,7 @@ use crate::target::TargetError;
 
 /// Only a hang, whose every replay waits for a timeout, or a crash takes this long to shrink.
 const LONGEST_SHRINK: Duration = Duration::from_secs(30);
+const SHORTEST_SHRINK: Duration = Duration::from_secs(2);
 /// A cause that has failed to repeat this often is not tried again.
 const MOST_MISSES: u32 = 3;
 
@@ -110,16 +111,28 @@ impl<'a> Triage<'a> {
         if subject.is_fragile && is_stopped() {
             return Ok(None);
         }
-        subject.target.isolate();
         let Some(repeated) = retry(subject, &found.case, &found.finding)? else { return Ok(None) };
         let (start, mut error) = (Instant::now(), None);
         let shrunk = shrink(repeated.clone(), &mut |case| {
-            let may_try = error.is_none() && !is_stopped() && start.elapsed() < LONGEST_SHRINK;
+            let may_try = error.is_none() && !is_stopped() && start.elapsed() < self.shrinking_time();
             may_try.then(|| retry(subject, case, &found.finding))?.map_err(|failed| error = Some(failed)).ok()?
         });
         error.map_or(Ok(()), Err)?;
-        subject.target.isolate();
-        Ok(Some(retry(subject, &shrunk.case, &found.finding)?.unwrap_or(repeated)))
+        for failure in [shrunk, repeated] {
+            subject.target.isolate();
+            if let Some(confirmed) = retry(subject, &failure.case, &found.finding)? {
+                return Ok(Some(confirmed));
+            }
+        }
+        Ok(None)
+    }
+
+    /// One finding must not take up a short campaign.
+    fn shrinking_time(&self) -> Duration {
+        match self.campaign.limit {
+            Limit::Time(time) => (time / 30).clamp(SHORTEST_SHRINK, LONGEST_SHRINK),
+            Limit::Cases(_) => LONGEST_SHRINK,
+        }
     }
 
     fn entry(&self, subject: &mut Subject, number: u64, failure: &Failure) -> Result<Entry, FuzzError> {

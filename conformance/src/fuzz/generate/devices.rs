@@ -2,7 +2,7 @@
 
 use flipcheck_api::{
     Behavior, DeviceType, DisplayMode, Format, Handle, Interval, Method, PresentFlags, PresentParameters, Rotation,
-    SDK_VERSION, ScanLineOrdering, Size, SwapEffect, System, WindowId,
+    SDK_VERSION, ScanLineOrdering, Size, SwapEffect, System, Timing, WindowId,
 };
 
 use super::{Generator, Kind};
@@ -15,8 +15,14 @@ const OVERLAY_FLAGS: PresentFlags = PresentFlags(
 const MOST_DEVICES: usize = 3;
 
 impl Generator<'_, '_> {
+    /// How much rarer it is to make or to destroy a Direct3D object, which takes a real runtime a tenth of a second.
+    pub(super) const fn direct3d_rarity(&self) -> u32 {
+        if self.session.is_fragile() { 16 } else { 1 }
+    }
+
     pub(super) fn direct3d(&mut self) -> Option<Handle> {
-        if let Some(held) = self.held(|kind| kind == Kind::Direct3D).filter(|_| !self.dice.one_in(4)) {
+        let rarity = self.direct3d_rarity();
+        if let Some(held) = self.held(|kind| kind == Kind::Direct3D).filter(|_| !self.dice.one_in(4 * rarity)) {
             return Some(held);
         }
         let possible = self.hardware().system != System::Xpdm || self.dice.one_in(4);
@@ -105,6 +111,10 @@ impl Generator<'_, '_> {
     }
 
     fn interval(&mut self, windowed: bool) -> Interval {
+        // Where blanks take real time, one present that waits costs as much as hundreds of calls.
+        if self.hardware().timing == Timing::Live && !self.dice.one_in(8) {
+            return Interval::IMMEDIATE;
+        }
         let slow = if windowed { self.wrong() && self.dice.one_in(2) } else { self.dice.one_in(3) };
         let usual = [Interval::DEFAULT, Interval::ONE, Interval::IMMEDIATE];
         self.dice.of(if slow { &[Interval::TWO, Interval::THREE, Interval::FOUR] } else { &usual })

@@ -141,8 +141,9 @@ impl Generator<'_, '_> {
         let any_kind = self.dice.one_in(8);
         let dest = self.surface_or_back_buffer(|surface| any_kind || is_color_in_video_memory(surface))?;
         let to = self.scene().surface(dest)?;
-        let held = self.surface(|surface| surface.pool == Pool::SYSTEMMEM && surface.format == to.format);
-        let source = held.or_else(|| self.noisy_source(Pool::SYSTEMMEM, Some(to.format)))?;
+        let format = if is_depth(&to) { self.depth_format() } else { to.format };
+        let held = self.surface(|surface| surface.pool == Pool::SYSTEMMEM && surface.format == format);
+        let source = held.or_else(|| self.noisy_source(Pool::SYSTEMMEM, Some(format)))?;
         let (from, to) = self.twin_rects(self.scene().surface(source)?.size(), to.size());
         let source_rect = if self.wrong() { self.part_of(self.style.size) } else { Some(from) };
         self.ask(Method::UpdateSurface { source, source_rect, dest, dest_point: to.origin() })?;

@@ -7,7 +7,7 @@ use super::{Generator, Kind};
 impl Generator<'_, '_> {
     /// Mostly a child: without its device, a case has to start over.
     pub(super) fn release(&mut self) -> Option<()> {
-        let any_kind = self.dice.one_in(10);
+        let any_kind = self.dice.one_in(10 * self.direct3d_rarity());
         let object = self.held(|kind| any_kind || kind > Kind::Device)?;
         self.call(object, Method::Release)?;
         // An implicit object outlives its last reference.
@@ -17,8 +17,9 @@ impl Generator<'_, '_> {
 
     /// In any order, since children keep their parents alive.
     pub(super) fn release_everything(&mut self) -> Option<()> {
+        let any_kind = self.dice.one_in(self.direct3d_rarity());
         for _ in 0..self.session.held().len() {
-            let object = self.held(|_| true)?;
+            let object = self.held(|kind| any_kind || kind != Kind::Direct3D)?;
             self.call(object, Method::Release);
         }
         Some(())

@@ -9,8 +9,8 @@ use crate::fuzz::dice::Dice;
 
 /// Each move with its weight, and the percentage of cases in which it is switched on.
 const MOVES: &[(u32, u32, Move)] = &[
-    (150, 95, |generator| generator.frame()),
-    (60, 60, |generator| generator.burst()),
+    (80, 95, |generator| generator.frame()),
+    (22, 60, |generator| generator.burst()),
     (24, 50, |generator| generator.timing()),
     (30, 60, |generator| generator.time_passes()),
     (8, 40, |generator| generator.gamma()),
@@ -75,7 +75,7 @@ impl Style {
     /// Above this extent, pixels take most of a case's time, so it is short and looks at them often.
     const LARGE: u32 = 100;
 
-    pub(in crate::fuzz) fn new(dice: &mut Dice, extent: u32) -> Self {
+    pub(in crate::fuzz) fn new(dice: &mut Dice, extent: u32, is_fragile: bool) -> Self {
         use SwapEffect as Swap;
         let mut sum = 0;
         let weights = std::array::from_fn(|index| {
@@ -97,7 +97,8 @@ impl Style {
             format: dice.of(&[Format::X8R8G8B8, Format::A8R8G8B8]),
             ex,
             swap_effect: dice.of(&effects[..if ex { effects.len() } else { 3 }]),
-            full_screen: dice.of(&[0, 0, 0, 20, 50, 90]),
+            // A real mode change takes as long as hundreds of calls.
+            full_screen: if is_fragile && !dice.one_in(4) { 0 } else { dice.of(&[0, 0, 0, 20, 50, 90]) },
             flags: PresentFlags(dice.bits(PresentFlags::ALL.0, 3)),
             present_flags: PresentExFlags(dice.bits(PresentExFlags::ALL.0, 2)),
         }

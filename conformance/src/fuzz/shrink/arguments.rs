@@ -68,7 +68,7 @@ fn simplify(name: &str, slot: Slot<'_>, variant: usize, index: usize) -> bool {
         Slot::Named(value, names) => put(value, variant, plainer_constants(name, *value, names)),
         Slot::Bool(flag) => put(flag, variant, [name.ends_with("Windowed")]),
         Slot::Float(value) => put(value, variant, [0.0, 1.0].map(Float::new)),
-        Slot::Color(color) if PALETTE.contains(&color.0) => false,
+        Slot::Color(color) if color.0 == 0 || PALETTE.contains(&color.0) => false,
         Slot::Color(color) => put(color, variant, [Color(PALETTE[index % PALETTE.len()])]),
         Slot::Size(size) => put(size, variant, [Size::new(8, 8), Size::new(64, 48)]),
         Slot::Point(point) => put(point, variant, [Point::default()]),

@@ -29,7 +29,8 @@ const SHORT: usize = 16;
 pub(super) fn shrink(failure: Failure, trial: &mut Trial<'_>) -> Failure {
     let mut shrinker = Shrinker { best: failure, trial, refused: Vec::new() };
     shrinker.trim_end();
-    shrinker.keep_ancestors();
+    shrinker.keep_end();
+    shrinker.delete_kinds();
     for _ in 0..ROUNDS {
         let before = shrinker.best.case.clone();
         shrinker.delete_runs();

@@ -1,5 +1,8 @@
 //! Passes that take inputs away.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use flipcheck_api::{Call, Event, Handle, Input, Method, Slot, WindowId};
 
 use super::Shrinker;
@@ -69,18 +72,33 @@ impl Shrinker<'_, '_> {
         {}
     }
 
-    /// Tries the last input with only what made its objects: for many findings, that is all there is to it.
-    pub(super) fn keep_ancestors(&mut self) {
-        let Some((last, earlier)) = self.inputs().split_last() else { return };
-        let (mut needed, mut kept) = (used_by(last), vec![last.clone()]);
-        for input in earlier.iter().rev() {
-            if made_by(input).is_some_and(|name| needed.contains(&name)) {
-                needed.extend(used_by(input));
-                kept.push(input.clone());
+    /// Tries the last few inputs with only what made their objects, which is all that most findings need.
+    pub(super) fn keep_end(&mut self) {
+        for length in [1, 2, 4, 8, 16] {
+            let (earlier, end) = self.inputs().split_at(self.inputs().len().saturating_sub(length));
+            let (mut needed, mut kept): (Vec<_>, _) = (end.iter().flat_map(used_by).collect(), end.to_vec());
+            for input in earlier.iter().rev() {
+                if made_by(input).is_some_and(|name| needed.contains(&name)) {
+                    needed.extend(used_by(input));
+                    kept.insert(0, input.clone());
+                }
+            }
+            if self.attempt_inputs(kept) {
+                return;
             }
         }
-        kept.reverse();
-        self.attempt_inputs(kept);
+    }
+
+    /// Deletes every input of one kind at once, the commonest kind first.
+    pub(super) fn delete_kinds(&mut self) {
+        let mut counts = BTreeMap::<_, usize>::new();
+        self.inputs().iter().for_each(|input| *counts.entry(input.name()).or_default() += 1);
+        let mut kinds: Vec<_> = counts.into_iter().filter(|&(_, count)| count > 2).collect();
+        kinds.sort_by_key(|&(_, count)| Reverse(count));
+        for (kind, _) in kinds {
+            let is_of_kind: Vec<_> = self.inputs().iter().map(|input| input.name() == kind).collect();
+            self.attempt_without(|index| is_of_kind[index] && index + 1 < is_of_kind.len());
+        }
     }
 
     /// Never tries a case that has lost its last input, which is where the finding is.
@@ -111,7 +129,8 @@ impl Shrinker<'_, '_> {
     pub(super) fn delete_pairs(&mut self) {
         for second in (1..self.inputs().len()).rev() {
             for first in (0..second).rev() {
-                if second < self.inputs().len() && self.attempt_without(|index| index == first || index == second) {
+                let is_pair = self.inputs().get(second).is_some_and(|last| undoes(last, &self.inputs()[first]));
+                if is_pair && self.attempt_without(|index| index == first || index == second) {
                     break;
                 }
             }
@@ -153,9 +172,12 @@ impl Shrinker<'_, '_> {
     pub(super) fn reuse_objects(&mut self) {
         for index in (0..self.inputs().len() - 1).rev() {
             let Some(name) = self.inputs().get(index).and_then(made_by) else { continue };
-            let earlier: Vec<_> = self.inputs()[..index].iter().filter_map(made_by).collect();
-            let alike = |other: &&Name| std::mem::discriminant(*other) == std::mem::discriminant(&name);
-            for &other in earlier.iter().rev().filter(alike) {
+            let sort = |input: &Input| match input {
+                Input::Call(call) => Some(call.method.is_function()),
+                _ => None,
+            };
+            let alike = self.inputs()[..index].iter().filter(|other| sort(other) == sort(&self.inputs()[index]));
+            for other in alike.rev().filter_map(made_by).collect::<Vec<_>>() {
                 let mut inputs = self.inputs().to_vec();
                 inputs.remove(index);
                 rename(&mut inputs, name, other);
@@ -165,6 +187,14 @@ impl Shrinker<'_, '_> {
             }
         }
     }
+}
+
+/// Whether `later` may be the end of what `earlier` began.
+fn undoes(later: &Input, earlier: &Input) -> bool {
+    const PAIRS: [(&str, &str); 4] =
+        [("LockRect", "UnlockRect"), ("GetDC", "ReleaseDC"), ("BeginScene", "EndScene"), ("AddRef", "Release")];
+    let is_event = |input: &Input| matches!(input, Input::Event(_)) && made_by(input).is_none();
+    PAIRS.contains(&(earlier.name(), later.name())) || (is_event(earlier) && is_event(later))
 }
 
 fn rename(inputs: &mut [Input], old: Name, new: Name) {
