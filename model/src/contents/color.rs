@@ -127,8 +127,19 @@ fn decode_yuv(texels: &mut [Texel], from: Layout, coding: Coding) {
     let [studio, full] = [Matrix::STUDIO, Matrix::FULL].map(|range| Matrix::new(Matrix::BT601, range, false));
     for texel in texels {
         // Drivers are seen at both ranges and between them, and nothing says whether alpha is carried over.
-        *texel = Layout::COLOR.hull(studio.decode(*texel), full.decode(*texel).with(from.masks[3], *texel));
+        let full = full.decode(*texel).with(from.masks[3], *texel);
+        *texel =
+            Layout::COLOR.hull(studio.decode(*texel), if coding == Coding::RoughYuv { roughly(full) } else { full });
     }
+}
+
+/// A decoded colour, give or take what Wine's `yuv_color_test` allows Windows drivers in each channel.
+fn roughly(texel: Texel) -> Texel {
+    const TOLERANCE: u32 = 18;
+    Layout::COLOR.masks[..3].iter().fold(texel, |texel, &mask| {
+        let (low, high) = texel.codes(mask);
+        texel.with_codes(mask, (low.saturating_sub(TOLERANCE), (high + TOLERANCE).min(255)))
+    })
 }
 
 /// Converts texels as a blit does.
@@ -138,7 +149,7 @@ pub(super) fn convert(texels: &mut [Texel], from: Format, to: Format, coding: Co
         Coding::LinearToSrgb => Curve::Srgb,
         Coding::LinearToPower22 => Curve::Power22,
         Coding::Overlay { limited_rgb: true, .. } if source.family == Family::Rgb => Curve::Expand,
-        Coding::Plain | Coding::Overlay { .. } => Curve::Straight,
+        Coding::Plain | Coding::RoughYuv | Coding::Overlay { .. } => Curve::Straight,
     };
     match (source.family, target.family) {
         _ if from == to && matches!(curve, Curve::Straight) => {}

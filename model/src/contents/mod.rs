@@ -57,8 +57,10 @@ pub struct Blit {
 /// What a blit does to colours, besides changing their format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Coding {
-    /// Nothing. YUV is BT.601, from studio range to full range.
+    /// Nothing. YUV is BT.601, in either range.
     Plain,
+    /// As `Plain`, but YUV may also be as far from full-range BT.601 as drivers are seen to be.
+    RoughYuv,
     /// Linear light is encoded as sRGB.
     LinearToSrgb,
     /// Linear light is encoded with a gamma of 2.2.

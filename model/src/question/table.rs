@@ -440,6 +440,10 @@ questions! {
             Needed "needed" Open "Yes, as CheckDeviceType says."
             Free "free" Open "No, as the parameters' page says."
         }
+        YuvPrecision "yuv-precision" 25 Yuv601 "How closely does StretchRect keep to BT.601?" {
+            Exact "exact" Open "Within rounding, in studio range, full range or between them."
+            Rough "rough" Observed "Within 18 levels of full range, as some drivers do."
+        }
         WindowedTenBit "windowed-ten-bit" 25 PpFormat "Can a windowed back buffer be A2R10G10B10?" {
             Allowed "allowed" Open "Yes."
             Refused "refused" Open "No: creation and reset fail."

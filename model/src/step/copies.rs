@@ -6,7 +6,8 @@ use super::depth::is_lockable_depth;
 use super::params::splits_blocks;
 use super::surfaces::copied;
 use super::{Done, Step};
-use crate::contents::Contents;
+use crate::contents::{Blit, Coding, Contents};
+use crate::question::readings::YuvPrecision;
 use crate::state::{Access, Chain, Device, Health, Holder, Id, Origin, Surface};
 use crate::{Codes, Question, Rule};
 
@@ -31,10 +32,12 @@ impl Step<'_> {
         let (contents, before) = (self.contents(source), self.state.surfaces.snapshot(dest));
         let predictable = predictable && !before.is_exotic() && !self.state.surfaces[source].is_exotic();
         let reach = if before.is_yuv() && !predictable { before.rect() } else { to };
-        let after = if predictable {
-            copied(&before.contents, &contents, from, to, rule)
-        } else {
+        let after = if !predictable {
             before.contents.forgotten(reach)
+        } else if rule == Rule::Yuv601 && self.reads(YuvPrecision::Rough) {
+            before.contents.blitted(&contents, Blit { from, to, clip: to, coding: Coding::RoughYuv }, rule)
+        } else {
+            copied(&before.contents, &contents, from, to, rule)
         };
         self.render(dest, after, rule);
     }
