@@ -108,6 +108,8 @@ impl<'a> Dispute<'a> {
         match (self.agreement, self.input) {
             (Agreement::AllButPixels, _) => forget_pixels(&mut state, self.input),
             (Agreement::CodeAndWait, _) if state == *before => {}
+            // What is written back is a report, and the call has done its work either way.
+            (Agreement::CodeAndWait, _) if matches!(self.reply.output, Output::Parameters { .. }) => {}
             (_, Input::Call(call)) if is_recorded => {
                 state = before.clone();
                 let is_reset = matches!(call.method, Method::Reset { .. } | Method::ResetEx { .. });

@@ -24,7 +24,7 @@ use std::sync::Arc;
 use flipcheck_api::{Handle, Hardware, Input, Reply, Timing};
 use flipcheck_model::state::Object;
 use flipcheck_model::{Breach, Effect, Evidence, Question, Readings, RuleSet, Severity, Standing, State};
-use std::collections::BTreeMap;
+use imbl::OrdMap;
 
 use self::belief::{Belief, Ending};
 use self::dispute::Dispute;
@@ -43,7 +43,7 @@ pub struct Oracle {
     unjudged: u64,
     reports_caller: bool,
     /// The call that made each object. Ids are reused, so this is as large as the most objects alive at once.
-    made_at: BTreeMap<Object, u64>,
+    made_at: OrdMap<Object, u64>,
     /// The calls whose replies ruled out readings of a question.
     narrowed_at: Vec<(Question, u64)>,
     readings: Readings,
@@ -86,7 +86,7 @@ impl Oracle {
             reached: RuleSet::default(),
             unjudged: 0,
             reports_caller: true,
-            made_at: BTreeMap::new(),
+            made_at: OrdMap::new(),
             narrowed_at: Vec::new(),
             readings,
             effects: Vec::new(),
@@ -273,6 +273,17 @@ impl Oracle {
     /// Whether later replies can be judged. A wrong result code or an undefined call ends that, except in a recording.
     pub fn is_judging(&self) -> bool {
         self.confidence != Confidence::None
+    }
+
+    /// Every way in which `input` may end, if it comes next.
+    pub(crate) fn endings(&self, input: &Input) -> Vec<Ending> {
+        let (mut belief, mut endings) = (self.belief.clone(), Vec::new());
+        if self.hardware.timing == Timing::Live {
+            // Past the cap, the candidates that fit are all there is to go by.
+            let _ = belief.let_time_pass(&self.hardware);
+        }
+        belief.endings(&self.hardware, input, &mut endings);
+        endings
     }
 
     /// Whether both will find the same faults in whatever follows.
