@@ -24,7 +24,7 @@ mod scenario;
 mod tests;
 
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -150,6 +150,19 @@ impl Verifier {
         found.dedup_by_key(|it| it.law);
         let vacuous = Law::ALL.iter().copied().filter(|&law| !exercised.contains(law)).collect();
         Verified { scenarios: searched, counterexamples: found, vacuous }
+    }
+
+    /// Whether every scenario is exhausted, breaks no law, and together they have every premise. It stops early.
+    pub fn passes(&self, scenarios: &[Scenario]) -> bool {
+        let (has_failed, mut exercised) = (AtomicBool::new(false), LawSet::default());
+        let setups: Vec<_> = scenarios.iter().flat_map(|scenario| &scenario.setups).collect();
+        let parts = in_parallel(&setups, |setup| {
+            let part = (!has_failed.load(Ordering::Relaxed)).then(|| self.explore(setup))?;
+            has_failed.fetch_or(!part.exhausted || !part.counterexamples.is_empty(), Ordering::Relaxed);
+            Some(part.exercised)
+        });
+        parts.into_iter().flatten().for_each(|part| exercised.extend(part));
+        !has_failed.into_inner() && Law::ALL.iter().all(|&law| exercised.contains(law))
     }
 
     /// Serves stateright's Explorer for `scenario`, and never returns.

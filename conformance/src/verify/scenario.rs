@@ -4,7 +4,7 @@ use flipcheck_api::{Event, Input, Method, PresentFlags};
 
 use super::menu::{Menu, Move};
 
-const DESKTOP: &str = "monitor 8x6 sizes=[4x3]\nmonitor 8x6\nwindow main 4x3 at (0, 0)\nwindow side 4x3 at (4, 3)";
+const DESKTOP: &str = "monitor 8x6 sizes=[4x3]\nmonitor 8x6 sizes=[4x3]\nwindow main 4x3 at (0, 0)\nwindow side 4x3 at (4, 3)";
 const ALL_EFFECTS: &[&str] = &["DISCARD", "FLIP", "COPY", "OVERLAY", "FLIPEX"];
 const BOTH: &[bool] = &[true, false];
 
@@ -42,30 +42,39 @@ const QUEUE: Facet = Facet {
     moves: "ex dev.PresentEx(dwFlags=DONOTWAIT)
         ex dev.PresentEx(dwFlags=FORCEIMMEDIATE)
         ex dev.SetMaximumFrameLatency(1)
-        + ex dev.PresentEx(dwFlags=DONOTFLIP)
-        + ex dev.PresentEx(dwFlags=DONOTFLIP | FORCEIMMEDIATE)
-        + ex dev.WaitForVBlank()
         + 9 chain = dev.GetSwapChain()
         + 9 chain.Present(dwFlags=DONOTWAIT)
         gpu_busy on
         gpu_busy off
-        + gpu_finish
-        + settle",
+        gpu_finish",
     ..PLAIN
 };
 
 const FACETS: &[Facet] = &[
     QUEUE,
     Facet {
+        name: "donotflip",
+        runtimes: &[true],
+        windowed: BOTH,
+        queues: true,
+        moves: "dev.PresentEx(dwFlags=DONOTFLIP)
+            + dev.PresentEx(dwFlags=DONOTFLIP | DONOTWAIT)
+            + dev.PresentEx(dwFlags=DONOTFLIP | FORCEIMMEDIATE)
+            + dev.PresentEx(dwFlags=FORCEIMMEDIATE)
+            + dev.WaitForVBlank()
+            + settle",
+        ..PLAIN
+    },
+    Facet {
         name: "statistics",
         runtimes: &[true],
         effects: &["FLIPEX", "FLIP"],
+        windowed: BOTH,
         queues: true,
         moves: "chain = dev.GetSwapChain()
             chain.GetPresentStats()
             + dev.PresentEx(dwFlags=FORCEIMMEDIATE)
             + dev.PresentEx(dwFlags=DONOTFLIP | DONOTWAIT)
-            + dev.Reset({full})
             + composition off
             + composition on",
         ..PLAIN
@@ -105,19 +114,26 @@ const FACETS: &[Facet] = &[
     },
     Facet {
         name: "reset",
-        flags: &["0"],
+        effects: &["DISCARD", "COPY", "FLIPEX"],
         moves: "dev.TestCooperativeLevel()
-            ex dev.CheckDeviceState(main)
             + dev.Reset({full})
             dev.Reset(Windowed=TRUE, SwapEffect=COPY, BackBufferCount=2)
             target = dev.CreateRenderTarget(4, 3, X8R8G8B8)
             target.Release()
             + back = dev.GetBackBuffer()
             + back.Release()
-            + block = dev.CreateStateBlock(ALL)
-            + block.Release()
+            + 9 block = dev.CreateStateBlock(ALL)
+            + 9 block.Release()",
+        ..PLAIN
+    },
+    Facet {
+        name: "failure",
+        queues: true,
+        moves: "dev.TestCooperativeLevel()
+            ex dev.CheckDeviceState(main)
+            + dev.Reset({full})
             other_hang
-            + hang dev
+            hang dev
             + remove_driver
             + memory_pressure on
             + memory_pressure off",
@@ -222,13 +238,11 @@ const FACETS: &[Facet] = &[
         moves: "rival = d3d.CreateDevice(hFocusWindow=side, {windowed})
             + rival = d3d.CreateDevice(Adapter=1, hFocusWindow=main, hDeviceWindow=side, {windowed})
             rival.Reset({full})
-            + rival.Reset(BackBufferWidth=8, BackBufferHeight=6, BackBufferFormat=X8R8G8B8, SwapEffect=DISCARD)
             + rival.Reset({windowed})
             rival.Release()
             + rival.TestCooperativeLevel()
             dev.TestCooperativeLevel()
             dev.Reset({full})
-            + hang rival
             + lose_focus
             + gain_focus",
         ..PLAIN
@@ -300,7 +314,7 @@ impl Scenario {
             let latencies: String = (2..=most).map(|n| format!("\nex dev.SetMaximumFrameLatency({n})")).collect();
             setups = setups.iter().flat_map(|setup| setup.timings(most, &latencies)).collect();
             setups.push(Setup::new(true, "DISCARD", LATENCIES));
-        } else if facet.name == "reset" {
+        } else if facet.name == "failure" {
             setups.extend(BOTH.iter().map(|&ex| Setup::new(ex, "DISCARD", DRIVER_ERROR)));
         }
         Self { name: facet.name.to_owned(), setups }
@@ -359,6 +373,10 @@ impl Setup {
         );
         if !self.moves.is_empty() {
             text += &format!("dev.Present{ex}()\nvblank\ndev.Reset({own})\n");
+        }
+        if *effect == "FLIPEX" && flags.contains("DEVICECLIP") {
+            // Under one reading such a chain never presents.
+            text += "dev.Reset(Windowed=TRUE, SwapEffect=COPY, PresentationInterval=IMMEDIATE)\n";
         }
         for line in self.moves.lines().map(str::trim).filter(|line| !line.starts_with(if self.ex { "9 " } else { "ex " })) {
             text += line.trim_start_matches("ex ").trim_start_matches("9 ");

@@ -80,11 +80,20 @@ impl Contents {
 
     /// A pixel of `rect` for which these contents and `other`, of the same format, admit no value in common.
     pub fn contradicts(&self, other: &Self, rect: Rect) -> Option<Point> {
+        self.find(other, rect, |own, others| !self.layout().overlap(own, others))
+    }
+
+    /// A pixel of `rect` whose range here reaches beyond its range in `other`, of the same format.
+    pub fn exceeds(&self, other: &Self, rect: Rect) -> Option<Point> {
         let layout = self.layout();
+        self.find(other, rect, |own, others| !layout.admits(others, own.low) || !layout.admits(others, own.high))
+    }
+
+    fn find(&self, other: &Self, rect: Rect, is_wanted: impl Fn(Texel, Texel) -> bool) -> Option<Point> {
         strips(rect).filter(|strip| !strip.is_empty() && self != other).find_map(|strip| {
             let ranges = [self, other].map(|it| it.hull_of_choices(strip, |choice| it.evaluate(strip, choice)));
-            let common = |index, old, new| if index == 0 || layout.overlap(old, new) { new } else { Texel::NONE };
-            let grid = Grid::compose(strip, &ranges, common);
+            let marked = |index, own, new| if index == 1 && is_wanted(own, new) { Texel::NONE } else { new };
+            let grid = Grid::compose(strip, &ranges, marked);
             let cell = grid.cells.iter().position(|&texel| texel == Texel::NONE)?;
             Some(Point::new(grid.edges[X][cell % grid.count(X)], grid.edges[Y][cell / grid.count(X)]))
         })

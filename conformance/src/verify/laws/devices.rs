@@ -1,7 +1,7 @@
 //! Laws of a device's life: references, loss, reset and full screen.
 
 use flipcheck_api::{Call, Event, HResult, Handle, Input, Method, PresentArgs, PresentParameters, SwapEffect};
-use flipcheck_model::state::{Device, Health, Holder, Id, Kind, Object, Origin};
+use flipcheck_model::state::{Device, DriverError, Health, Holder, Id, Kind, Object, Origin};
 use flipcheck_model::{Answer, Outcome, State};
 
 use super::transition::{Transition, each, fails, handle_of, succeeds};
@@ -83,10 +83,10 @@ pub(super) fn not_reset_means_resettable(it: &Transition<'_>) -> Option<bool> {
     it.codes().filter(|&codes| codes == HResult::DEVICENOTRESET.into())?;
     let (id, device) = it.device()?;
     let is_free = held(it.after, id).next().is_none() && !it.after.world.pressure && device.thread == it.after.world.thread;
-    let has_window = it.after.window(device.focus).is_some();
+    let can_work = it.after.window(device.focus).is_some() && device.driver_error == DriverError::None;
     let params = PresentParameters { width: 4, height: 3, windowed: true, swap_effect: SwapEffect::DISCARD, ..Default::default() };
     let reset = Input::Call(Call::new(it.call?.this, Method::Reset { params }));
-    (is_free && has_window).then(|| it.then(it.after, &reset).iter().all(succeeds))
+    (is_free && can_work).then(|| it.then(it.after, &reset).iter().all(succeeds))
 }
 
 pub(super) fn held_objects_block_reset(it: &Transition<'_>) -> Option<bool> {
