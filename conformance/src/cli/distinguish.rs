@@ -78,13 +78,16 @@ fn best(experiments: &[Experiment], pair: [usize; 2]) -> Option<Contrast> {
 
 /// One script that runs as it is, with comments on what it leaves open.
 fn text(question: Question, pairs: &[[usize; 2]], experiments: &[Experiment]) -> String {
-    let mut text = experiments.first().map_or_else(|| format!("# {question}: {}\n", question.text()), Experiment::to_string);
+    let mut text =
+        experiments.first().map_or_else(|| format!("# {question}: {}\n", question.text()), Experiment::to_string);
     for &pair in pairs {
         let [one, other] = names(question, pair);
         text += &match (experiments.first().and_then(|first| first.contrast(pair)), best(experiments, pair)) {
             (_, None) => format!("# No program within the bounds of the search tells `{one}` from `{other}`.\n"),
             (here, best) if here < best => format!("# To tell `{one}` from `{other}`, add --between {one},{other}.\n"),
-            (_, Some(Contrast::Partial)) => format!("# Some replies fit both `{one}` and `{other}`, in any script found.\n"),
+            (_, Some(Contrast::Partial)) => {
+                format!("# Some replies fit both `{one}` and `{other}`, in any script found.\n")
+            }
             (_, Some(Contrast::Decisive)) => continue,
         };
     }
@@ -111,7 +114,8 @@ fn object(question: Question, pairs: &[[usize; 2]], experiments: &[Experiment]) 
             "assumes": assumes.collect::<Vec<_>>(),
         })
     };
-    let inseparable = pairs.iter().filter(|&&pair| best(experiments, pair).is_none()).map(|&pair| names(question, pair));
+    let inseparable =
+        pairs.iter().filter(|&&pair| best(experiments, pair).is_none()).map(|&pair| names(question, pair));
     json!({
         "format": 1,
         "findings": [],

@@ -74,7 +74,8 @@ fn table(survey: &Survey) -> String {
     // A volunteer's file is text, and must not steer the terminal.
     let plain = |text: &str| text.replace(char::is_control, " ");
     let width = survey.questions.iter().map(|answer| answer.id.len()).fold(8, usize::max);
-    let is_untouched = |it: &Answer| Question::from_id(&it.id).is_some_and(|id| id.readings().len() == it.readings.len());
+    let is_untouched =
+        |it: &Answer| Question::from_id(&it.id).is_some_and(|id| id.readings().len() == it.readings.len());
     let mut text = format!("{:<width$}  reading\n", "question");
     for answer in &survey.questions {
         let readings = if is_untouched(answer) { "undecided".to_owned() } else { answer.readings.join(" or ") };
@@ -84,5 +85,8 @@ fn table(survey: &Survey) -> String {
     let settled = survey.questions.iter().filter(|answer| answer.readings.len() == 1).count();
     let undecided = survey.questions.iter().filter(|answer| is_untouched(answer)).count();
     let (all, narrowed) = (counted(survey.questions.len(), "question"), survey.questions.len() - settled - undecided);
-    text + &format!("\n{}: {all}: {settled} settled, {narrowed} narrowed, {undecided} undecided\n", plain(&survey.target))
+    text + &format!(
+        "\n{}: {all}: {settled} settled, {narrowed} narrowed, {undecided} undecided\n",
+        plain(&survey.target)
+    )
 }

@@ -59,7 +59,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if args.explore {
-        return explore(&verifier, &named(args.scenarios.first().map_or("queue", String::as_str), args.deep)?, args.port);
+        return explore(
+            &verifier,
+            &named(args.scenarios.first().map_or("queue", String::as_str), args.deep)?,
+            args.port,
+        );
     }
     let chosen: Vec<_> = args.scenarios.iter().map(|name| named(name, args.deep)).collect::<Result<_, _>>()?;
     let is_whole = chosen.is_empty();
@@ -107,9 +111,7 @@ fn report(verified: &Verified, profile: &str) -> Report {
         finding.method = law.name().to_owned();
         report.add(&target, Entry { finding, file: None, script: Some(script.to_string()) });
     }
-    let scenario = |it: &Searched| {
-        json!({ "name": it.name, "setups": it.setups, "states": it.states, "seconds": it.time.as_secs_f64(), "exhausted": it.exhausted })
-    };
+    let scenario = |it: &Searched| json!({ "name": it.name, "setups": it.setups, "states": it.states, "seconds": it.time.as_secs_f64(), "exhausted": it.exhausted });
     let property = |law: &Law| {
         let holds = verified.counterexamples.iter().all(|it| it.law != *law);
         json!({ "name": law.name(), "statement": law.statement(), "holds": holds, "premise": !verified.vacuous.contains(law) })

@@ -1,7 +1,10 @@
 //! The set of states that a target may be in, and where an input can take them.
 
+use std::hash::{Hash, Hasher};
+
 use flipcheck_api::{Event, Hardware, Input, Reply, Timing};
 use flipcheck_model::{Answer, Evidence, Outcome, Readings, Rule, State, step};
+use rustc_hash::FxHasher;
 use smallvec::{SmallVec, smallvec};
 
 /// A wait that is still not over after this many events is not judged.
@@ -39,18 +42,9 @@ impl Belief {
         Self { candidates: smallvec![Candidate { state: State::new(hardware), readings }] }
     }
 
-    /// Adds a candidate, or merges it with one that differs only in its readings. Gives its place if anything changed.
-    pub(crate) fn insert(&mut self, state: State, readings: Readings) -> Result<Option<usize>, Overflow> {
-        if let Some(place) = self.candidates.iter().position(|known| known.state == state) {
-            let known = &mut self.candidates[place].readings;
-            let before = std::mem::replace(known, known.union(&readings));
-            return Ok((before != *known).then_some(place));
-        }
-        if self.candidates.len() == Self::CAP {
-            return Err(Overflow);
-        }
-        self.candidates.push(Candidate { state, readings });
-        Ok(Some(self.candidates.len() - 1))
+    /// Starts adding candidates.
+    pub(crate) fn gather(&mut self) -> Gathering<'_> {
+        Gathering { candidates: &mut self.candidates, digests: Vec::new() }
     }
 
     /// The readings that are live for some candidate.
@@ -61,10 +55,11 @@ impl Belief {
     /// Adds every state that unseen blanks can lead to. On a live target they also stand for the GPU's progress.
     pub(super) fn let_time_pass(&mut self, hardware: &Hardware) -> Result<(), Overflow> {
         let mut pending: Vec<_> = (0..self.candidates.len()).collect();
+        let mut gathering = self.gather();
         while let Some(place) = pending.pop() {
-            let Candidate { state, readings } = &self.candidates[place];
+            let Candidate { state, readings } = &gathering.candidates[place];
             for outcome in step(hardware, readings, state, &Input::Event(Event::VBlank)) {
-                pending.extend(self.insert(outcome.state, outcome.readings)?);
+                pending.extend(gathering.insert(outcome.state, outcome.readings)?);
             }
         }
         Ok(())
@@ -81,6 +76,48 @@ impl Belief {
             wait_out(hardware, waiting, endings);
         }
     }
+}
+
+/// A belief that candidates are being added to.
+pub(crate) struct Gathering<'a> {
+    candidates: &'a mut SmallVec<[Candidate; 1]>,
+    /// One for each candidate, once there are too many to compare each with each.
+    digests: Vec<u64>,
+}
+
+impl Gathering<'_> {
+    const FEW: usize = 4;
+
+    /// Adds a candidate, or merges it with one that differs only in its readings. Gives its place if anything changed.
+    pub(crate) fn insert(&mut self, state: State, readings: Readings) -> Result<Option<usize>, Overflow> {
+        let own = (self.candidates.len() > Self::FEW).then(|| {
+            self.digests.extend(self.candidates[self.digests.len()..].iter().map(|known| digest(&known.state)));
+            digest(&state)
+        });
+        let is_twin =
+            |&place: &usize| own.is_none_or(|own| own == self.digests[place]) && self.candidates[place].state == state;
+        if let Some(place) = (0..self.candidates.len()).find(is_twin) {
+            let known = &mut self.candidates[place].readings;
+            let before = std::mem::replace(known, known.union(&readings));
+            return Ok((before != *known).then_some(place));
+        }
+        if self.candidates.len() == Belief::CAP {
+            return Err(Overflow);
+        }
+        self.digests.extend(own);
+        self.candidates.push(Candidate { state, readings });
+        Ok(Some(self.candidates.len() - 1))
+    }
+}
+
+/// A hash of the parts in which candidates usually differ. It does not grow with the number of textures.
+fn digest(state: &State) -> u64 {
+    let mut hasher = FxHasher::default();
+    (&state.devices, &state.chains, &state.windows, &state.world).hash(&mut hasher);
+    let buffers = state.chains.iter().flat_map(|(_, chain)| chain.buffers.iter().copied());
+    let bound = state.devices.iter().flat_map(|(_, device)| device.pipeline.bound());
+    buffers.chain(bound).for_each(|surface| state.surfaces.get(surface).hash(&mut hasher));
+    hasher.finish()
 }
 
 /// There were more candidates than [`Belief::CAP`].

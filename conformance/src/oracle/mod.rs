@@ -222,8 +222,9 @@ impl Oracle {
     /// Replaces the candidates, and notes which questions that narrows.
     fn believe(&mut self, call: u64, candidates: impl Iterator<Item = (State, Readings)>) {
         self.belief.candidates.clear();
+        let mut gathering = self.belief.gather();
         for (state, readings) in candidates {
-            if self.belief.insert(state, readings).is_err() {
+            if gathering.insert(state, readings).is_err() {
                 self.confidence = Confidence::Partial;
             }
         }

@@ -24,7 +24,8 @@ pub(super) fn permitted(ending: &Ending) -> Expected {
 }
 
 fn admits(shape: &Shape, output: Output) -> bool {
-    let expected = Expected { codes: Codes::OK, rule: Rule::WorldEvent, output: shape.clone(), output_rule: Rule::WorldEvent };
+    let expected =
+        Expected { codes: Codes::OK, rule: Rule::WorldEvent, output: shape.clone(), output_rule: Rule::WorldEvent };
     expected.judge(&Reply::ok(output)).is_ok()
 }
 

@@ -64,9 +64,15 @@ pub(super) fn pinned(mut readings: Readings, question: Question, name: &str) -> 
 /// The one that serves most is first. Other questions may have any of `readings`, unless that hides the difference.
 ///
 /// With a real `machine`, the scripts are for its hardware and hold only events that can be provoked.
-pub fn distinguish(question: Question, pairs: &[Pair], readings: Readings, machine: Option<&Hardware>) -> Vec<Experiment> {
+pub fn distinguish(
+    question: Question,
+    pairs: &[Pair],
+    readings: Readings,
+    machine: Option<&Hardware>,
+) -> Vec<Experiment> {
     let (menus, every) = (menus(question, machine), Readings::all());
-    let first_of = |all, &other: &Question| readings.live(other).take(1).fold(all, |all, it| pinned(all, other, it.name));
+    let first_of =
+        |all, &other: &Question| readings.live(other).take(1).fold(all, |all, it| pinned(all, other, it.name));
     let mut best: Vec<Option<(Contrast, Route, Readings)>> = vec![None; pairs.len()];
     for others in [readings, Question::ALL.iter().fold(readings, first_of)] {
         let open: Vec<_> = (0..pairs.len()).filter(|&it| !matches!(best[it], Some((Contrast::Decisive, ..)))).collect();
@@ -78,12 +84,16 @@ pub fn distinguish(question: Question, pairs: &[Pair], readings: Readings, machi
             }
         }
     }
-    let build = |(_, route, others): &(_, Route, _)| Experiment::loosest(question, &menus[route.menu], route, *others, readings);
+    let build = |(_, route, others): &(_, Route, _)| {
+        Experiment::loosest(question, &menus[route.menu], route, *others, readings)
+    };
     let mut candidates: Vec<_> = best.iter().flatten().map(build).collect();
-    let mut wanted: Vec<_> = pairs.iter().zip(&best).filter_map(|(&pair, best)| Some((pair, best.as_ref()?.0))).collect();
+    let mut wanted: Vec<_> =
+        pairs.iter().zip(&best).filter_map(|(&pair, best)| Some((pair, best.as_ref()?.0))).collect();
     let mut chosen = Vec::new();
     while !wanted.is_empty() && !candidates.is_empty() {
-        let left = |it: &Experiment| wanted.iter().filter(|&&(pair, contrast)| it.contrast(pair) < Some(contrast)).count();
+        let left =
+            |it: &Experiment| wanted.iter().filter(|&&(pair, contrast)| it.contrast(pair) < Some(contrast)).count();
         candidates.sort_by_key(|it| (left(it), it.script.steps.len()));
         let next = candidates.remove(0);
         wanted.retain(|&(pair, contrast)| next.contrast(pair) < Some(contrast));
@@ -127,7 +137,8 @@ impl Experiment {
         let predictions: Vec<_> = question.readings().iter().map(|reading| predict(reading.name)).collect();
         let separate = |pair @ [one, other]: Pair| {
             let steps = predictions[one].iter().zip(&predictions[other]).enumerate();
-            let separations = steps.filter_map(|(step, (one, other))| Some(Separation { pair, step, contrast: contrast(one, other)? }));
+            let separations = steps
+                .filter_map(|(step, (one, other))| Some(Separation { pair, step, contrast: contrast(one, other)? }));
             separations.min_by_key(|it| std::cmp::Reverse(it.contrast))
         };
         let separations = pairs(question).into_iter().filter_map(separate).collect();
@@ -153,7 +164,8 @@ impl Experiment {
             points.extend(point.filter(|point| !points.contains(point)));
         }
         let all: Vec<_> = (0..self.predictions.len()).flat_map(replies).collect();
-        let readings = self.question.readings().iter().enumerate().filter(|it| !telling.is_empty() && !replies(it.0).is_empty());
+        let readings =
+            self.question.readings().iter().enumerate().filter(|it| !telling.is_empty() && !replies(it.0).is_empty());
         readings.map(|(place, reading)| (reading.name, describe(replies(place), &all, &points))).collect()
     }
 }
@@ -165,10 +177,13 @@ fn describe(replies: &[Expected], all: &[&Expected], points: &[Point]) -> String
         let rival = all.iter().find(|other| other.codes == reply.codes && other.output != reply.output);
         let text = match (&reply.output, rival) {
             (Shape::Pixels(contents), _) if !points.is_empty() => {
-                let pixel = |&point: &Point| format!("pixel ({}, {}) is {}", point.x, point.y, contents.describe(point));
+                let pixel =
+                    |&point: &Point| format!("pixel ({}, {}) is {}", point.x, point.y, contents.describe(point));
                 points.iter().map(pixel).collect::<Vec<_>>().join(" and ")
             }
-            (shape, Some(rival)) => format!("{} with {}", reply.codes, compare_outputs(&rival.output.example(), shape).1),
+            (shape, Some(rival)) => {
+                format!("{} with {}", reply.codes, compare_outputs(&rival.output.example(), shape).1)
+            }
             (_, None) => {
                 codes = codes | reply.codes;
                 continue;
@@ -191,7 +206,9 @@ impl fmt::Display for Experiment {
             if let Some(code) = self.approach.get(step).filter(|&&code| code != HResult::OK && predictions.is_empty()) {
                 writeln!(f, "#   the rest holds if this gives {code}")?;
             }
-            predictions.iter().try_for_each(|(name, words)| writeln!(f, "#   {:<width$} {words}", format!("{name}:")))?;
+            predictions
+                .iter()
+                .try_for_each(|(name, words)| writeln!(f, "#   {:<width$} {words}", format!("{name}:")))?;
         }
         for &other in &self.assumes {
             let names: Vec<_> = self.readings.live(other).map(|reading| reading.name).collect();

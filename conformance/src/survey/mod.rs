@@ -43,7 +43,11 @@ struct Trail {
 /// Plays the experiments for `questions` on `target`, and calls `progress` after each question.
 ///
 /// The readings that a target declares are not taken on trust: only its replies count.
-pub fn survey(target: &mut dyn Target, questions: &[Question], progress: &dyn Fn(Question)) -> Result<Survey, TargetError> {
+pub fn survey(
+    target: &mut dyn Target,
+    questions: &[Question],
+    progress: &dyn Fn(Question),
+) -> Result<Survey, TargetError> {
     target.restart(None)?;
     let (hardware, profile) = (target.hardware().clone(), Profile::Windows.readings());
     let machine = (hardware.timing != Timing::Virtual).then_some(&hardware);
@@ -69,10 +73,16 @@ pub fn survey(target: &mut dyn Target, questions: &[Question], progress: &dyn Fn
 }
 
 /// Plays an experiment for as long as the target follows it, and narrows `live` by the replies.
-fn play(target: &mut dyn Target, experiment: &Experiment, live: &mut Readings, trail: &mut Trail) -> Result<(), TargetError> {
+fn play(
+    target: &mut dyn Target,
+    experiment: &Experiment,
+    live: &mut Readings,
+    trail: &mut Trail,
+) -> Result<(), TargetError> {
     let script = &experiment.script;
     target.restart(script.hardware.as_ref())?;
-    let (mut oracle, mut transcript) = (Oracle::new(target.hardware().clone(), *live).implementation_only(), Vec::new());
+    let (mut oracle, mut transcript) =
+        (Oracle::new(target.hardware().clone(), *live).implementation_only(), Vec::new());
     for (place, step) in script.steps.iter().enumerate() {
         let reply = match target.apply(&step.input)? {
             Response::Reply(reply) => Ok(reply),
@@ -101,8 +111,13 @@ fn words(reply: &Reply) -> String {
     match &reply.output {
         Output::None | Output::Ramp { .. } => reply.result.to_string(),
         Output::Pixels { image } => {
-            let middle_row = |x| image.pixel(x * image.size.width / 8, image.size.height / 2).map(|it| format!("{it:#010x}"));
-            format!("{}, across the middle {}", reply.result, (0..8).filter_map(middle_row).collect::<Vec<_>>().join(" "))
+            let middle_row =
+                |x| image.pixel(x * image.size.width / 8, image.size.height / 2).map(|it| format!("{it:#010x}"));
+            format!(
+                "{}, across the middle {}",
+                reply.result,
+                (0..8).filter_map(middle_row).collect::<Vec<_>>().join(" ")
+            )
         }
         output => format!("{}, {}", reply.result, difference(output, output)),
     }
@@ -123,13 +138,22 @@ impl Trail {
 /// Surveys `target` for someone who has only started a program: it tells what it does, and leaves one new file in the
 /// current folder.
 pub fn volunteer(target: &mut dyn Target) -> anyhow::Result<PathBuf> {
-    let name = |number| PathBuf::from(if number == 1 { "flipcheck-survey.json".to_owned() } else { format!("flipcheck-survey-{number}.json") });
+    let name = |number| {
+        PathBuf::from(if number == 1 {
+            "flipcheck-survey.json".to_owned()
+        } else {
+            format!("flipcheck-survey-{number}.json")
+        })
+    };
     let path = (1..).map(name).find(|path| path.symlink_metadata().is_err()).expect("some name is free");
     // It gets its name only once it is whole, and making it now finds a read-only folder before the long work.
     let mut file = tempfile::NamedTempFile::new_in(".").context("cannot write in the current folder")?;
     // Nobody may be listening, and the file matters more.
     let say = |text: std::fmt::Arguments<'_>| drop(writeln!(std::io::stdout(), "{text}"));
-    say(format_args!("Asking Direct3D 9 {} questions. The screen will flicker; please leave the keyboard and mouse alone.", Question::ALL.len()));
+    say(format_args!(
+        "Asking Direct3D 9 {} questions. The screen will flicker; please leave the keyboard and mouse alone.",
+        Question::ALL.len()
+    ));
     let survey = survey(target, Question::ALL, &|question| say(format_args!("  {question}")))?;
     file.write_all(survey.to_json().as_bytes())?;
     file.persist_noclobber(&path).with_context(|| format!("cannot write {}", path.display()))?;

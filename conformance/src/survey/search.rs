@@ -43,9 +43,16 @@ struct Search<'a> {
 }
 
 /// For each of `pairs`, the shortest decisive route or else the shortest partial one. Every reading in them is live.
-pub(super) fn search(question: Question, menus: &[Menu], readings: Readings, pairs: &[Pair]) -> Vec<Option<(Contrast, Route)>> {
-    let mut search = Search { question, menus, found: pairs.iter().map(|&pair| (pair, None)).collect(), seen: FxHashSet::default() };
-    let start = |(menu, it): (usize, &Menu)| Node { menu, approach: Vec::new(), belief: Belief::new(&it.hardware, readings) };
+pub(super) fn search(
+    question: Question,
+    menus: &[Menu],
+    readings: Readings,
+    pairs: &[Pair],
+) -> Vec<Option<(Contrast, Route)>> {
+    let mut search =
+        Search { question, menus, found: pairs.iter().map(|&pair| (pair, None)).collect(), seen: FxHashSet::default() };
+    let start =
+        |(menu, it): (usize, &Menu)| Node { menu, approach: Vec::new(), belief: Belief::new(&it.hardware, readings) };
     let mut queue: VecDeque<_> = menus.iter().enumerate().map(start).collect();
     for _ in 0..NODE_LIMIT {
         let Some(node) = queue.pop_front().filter(|node| search.is_hopeful(node.approach.len())) else { break };
@@ -57,8 +64,12 @@ pub(super) fn search(question: Question, menus: &[Menu], readings: Readings, pai
 /// The candidates after `endings`, if the reply has `code`.
 pub(super) fn belief_after(endings: &[Ending], code: HResult) -> Option<Belief> {
     let mut belief = Belief::default();
+    let mut gathering = belief.gather();
     for ending in endings.iter().filter(|ending| permitted(ending).codes.contains(code)) {
-        belief.insert(ending.outcome.state.clone(), ending.outcome.readings).ok().filter(|_| !ending.is_undefined())?;
+        gathering
+            .insert(ending.outcome.state.clone(), ending.outcome.readings)
+            .ok()
+            .filter(|_| !ending.is_undefined())?;
     }
     (!belief.candidates.is_empty()).then_some(belief)
 }
@@ -81,7 +92,8 @@ impl Search<'_> {
         let states = || node.belief.candidates.iter().map(|candidate| &candidate.state);
         // On a real machine, what a screen shows before its queue has drained is a race.
         let is_settled = states().all(|state| state.chains.iter().all(|(_, chain)| chain.queue.is_empty()));
-        for (choice, it) in menu.moves.iter().enumerate().filter(|(_, it)| states().all(|state| it.is_possible(state))) {
+        for (choice, it) in menu.moves.iter().enumerate().filter(|(_, it)| states().all(|state| it.is_possible(state)))
+        {
             if matches!(it.input, Input::Probe(Probe::Window { .. } | Probe::Monitor { .. })) && !is_settled {
                 continue;
             }
@@ -91,14 +103,22 @@ impl Search<'_> {
             if endings.iter().all(|ending| ending.outcome.state == node.belief.candidates[ending.origin].state) {
                 continue;
             }
-            let mut codes: Vec<_> = endings.iter().map(|ending| Expected { output: Shape::Any, ..permitted(ending) }.example().result).collect();
+            let mut codes: Vec<_> = endings
+                .iter()
+                .map(|ending| Expected { output: Shape::Any, ..permitted(ending) }.example().result)
+                .collect();
             codes.sort_unstable();
             codes.dedup();
             for (code, belief) in codes.into_iter().filter_map(|code| Some((code, belief_after(&endings, code)?))) {
-                let is_idle = code.failed() && belief.candidates.iter().all(|it| states().any(|state| *state == it.state));
+                let is_idle =
+                    code.failed() && belief.candidates.iter().all(|it| states().any(|state| *state == it.state));
                 let fingerprint = || ahash::RandomState::with_seeds(1, 2, 3, 4).hash_one((node.menu, &belief));
                 if !is_idle && self.has_open_pair(&belief.readings()) && self.seen.insert(fingerprint()) {
-                    enqueue(Node { menu: node.menu, approach: [&node.approach[..], &[(choice, code)]].concat(), belief });
+                    enqueue(Node {
+                        menu: node.menu,
+                        approach: [&node.approach[..], &[(choice, code)]].concat(),
+                        belief,
+                    });
                 }
             }
         }

@@ -57,7 +57,8 @@ impl Canonicalizer {
         }
         for (&id, window) in &old.windows {
             // With the key everywhere, as much of an overlay shows as can.
-            let has_overlay = old.chains.iter().any(|(_, chain)| chain.plane.as_ref().is_some_and(|it| it.window == id));
+            let has_overlay =
+                old.chains.iter().any(|(_, chain)| chain.plane.as_ref().is_some_and(|it| it.window == id));
             let picture = match stage.menu.hardware.overlay.as_ref().filter(|_| has_overlay) {
                 Some(overlay) => self.painted(&window.picture, overlay.key.0, 0),
                 None => self.picture(&window.picture, Place::Window, id.0, inherits(&window.picture)),
@@ -82,7 +83,9 @@ impl Canonicalizer {
             (contents != picture).then(|| picture.clone())
         };
         let plane = chain.plane.as_mut().map(|plane| (&mut plane.source, Place::Plane));
-        for (contents, place) in [(&mut chain.front, Place::Front), (&mut chain.screen, Place::Screen)].into_iter().chain(plane) {
+        for (contents, place) in
+            [(&mut chain.front, Place::Front), (&mut chain.screen, Place::Screen)].into_iter().chain(plane)
+        {
             if let Some(picture) = repainted(contents, place, id.number()) {
                 *contents = picture;
             }
@@ -135,7 +138,8 @@ fn renumber(chain: &mut Chain, refreshes: Option<&impl Fn(u32) -> u32>) {
         chain.counters = Counters { last_id: ids(last_id), submitted_refresh, shown_id: ids(shown_id), shown_refresh };
     } else {
         chain.queue.iter_mut().zip(1..).for_each(|(frame, id)| frame.id = id);
-        (chain.counters, chain.disjoint) = (Counters { last_id: chain.queue.len() as u32, ..Counters::default() }, false);
+        (chain.counters, chain.disjoint) =
+            (Counters { last_id: chain.queue.len() as u32, ..Counters::default() }, false);
     }
     // Once the next blank is late enough for any frame, so is every later one.
     if u32::from(chain.blanks_since_shown) + 1 >= blanks_between_frames(chain.params.interval) {

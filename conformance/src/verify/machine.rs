@@ -91,7 +91,13 @@ fn fingerprint(state: &State) -> u64 {
 }
 
 impl Machine {
-    pub(super) fn new(stages: Vec<Stage>, relation: Relation, readings: Readings, purpose: Purpose, limit: usize) -> Self {
+    pub(super) fn new(
+        stages: Vec<Stage>,
+        relation: Relation,
+        readings: Readings,
+        purpose: Purpose,
+        limit: usize,
+    ) -> Self {
         let (canonicalizer, is_cut, tally) = Default::default();
         Self { stages, purpose, relation, readings, canonicalizer, allowance: limit.into(), is_cut, tally }
     }
@@ -148,7 +154,9 @@ impl Machine {
         }
         match &self.purpose {
             Purpose::Check(graph) => locked(graph).oblige(node.fingerprint),
-            Purpose::Refute { stuck, .. } if stuck.contains(&node.fingerprint) => expansion.broken.insert(Law::PresentsAgain),
+            Purpose::Refute { stuck, .. } if stuck.contains(&node.fingerprint) => {
+                expansion.broken.insert(Law::PresentsAgain)
+            }
             _ => {}
         }
     }
@@ -235,7 +243,8 @@ impl Model for Machine {
     fn init_states(&self) -> Vec<Node> {
         let start = |(index, stage): (usize, &Stage)| {
             let hardware = &stage.menu.hardware;
-            let play = |state, input| flipcheck_model::step(hardware, &self.readings, &state, input).swap_remove(0).state;
+            let play =
+                |state, input| flipcheck_model::step(hardware, &self.readings, &state, input).swap_remove(0).state;
             self.node(index, stage.prelude.iter().fold(State::new(hardware), play), self.readings)
         };
         self.stages.iter().enumerate().map(start).collect()
@@ -306,7 +315,13 @@ impl fmt::Debug for Node {
         for (id, chain) in state.chains.iter() {
             let place = if chain.params.windowed { "windowed" } else { "full screen" };
             let frames: Vec<_> = chain.queue.iter().map(|it| (it.id, it.interval, it.finished)).collect();
-            writeln!(f, "chain {id:?}: {}, {place}, {} back buffers, flags {}", chain.effect, chain.buffers.len(), chain.flags)?;
+            writeln!(
+                f,
+                "chain {id:?}: {}, {place}, {} back buffers, flags {}",
+                chain.effect,
+                chain.buffers.len(),
+                chain.flags
+            )?;
             writeln!(f, "  queue of (id, interval, finished): {frames:?}")?;
         }
         write!(f, "{:?}", state.world)

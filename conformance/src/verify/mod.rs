@@ -135,14 +135,19 @@ impl Verifier {
         let mut explored = in_parallel(&setups, |setup| (self.explore(setup), progress()).0).into_iter();
         let (mut searched, mut exercised, mut found) = (Vec::new(), LawSet::default(), Vec::new());
         for Scenario { name, setups } in scenarios {
-            let mut total = Searched { name: name.clone(), setups: setups.len(), states: 0, time: Duration::ZERO, exhausted: true };
+            let mut total =
+                Searched { name: name.clone(), setups: setups.len(), states: 0, time: Duration::ZERO, exhausted: true };
             for part in explored.by_ref().take(setups.len()) {
                 total.states += part.states;
                 total.time += part.time;
                 total.exhausted &= part.exhausted;
                 exercised.extend(part.exercised);
                 let scenario = || name.clone();
-                found.extend(part.counterexamples.into_iter().map(|(law, script)| Counterexample { law, scenario: scenario(), script }));
+                found.extend(part.counterexamples.into_iter().map(|(law, script)| Counterexample {
+                    law,
+                    scenario: scenario(),
+                    script,
+                }));
             }
             searched.push(total);
         }

@@ -4,7 +4,8 @@ use flipcheck_api::{Event, Input, Method, PresentFlags};
 
 use super::menu::{Menu, Move};
 
-const DESKTOP: &str = "monitor 8x6 sizes=[4x3]\nmonitor 8x6 sizes=[4x3]\nwindow main 4x3 at (0, 0)\nwindow side 4x3 at (4, 3)";
+const DESKTOP: &str =
+    "monitor 8x6 sizes=[4x3]\nmonitor 8x6 sizes=[4x3]\nwindow main 4x3 at (0, 0)\nwindow side 4x3 at (4, 3)";
 const ALL_EFFECTS: &[&str] = &["DISCARD", "FLIP", "COPY", "OVERLAY", "FLIPEX"];
 const BOTH: &[bool] = &[true, false];
 
@@ -309,7 +310,8 @@ impl Scenario {
     }
 
     fn alone(facet: &Facet, most: u32) -> Self {
-        let mut setups = facet.setups(facet.flags.iter().map(|&flags| flags.to_owned()), &facet.moves.replace("+ ", ""));
+        let mut setups =
+            facet.setups(facet.flags.iter().map(|&flags| flags.to_owned()), &facet.moves.replace("+ ", ""));
         if facet.name == QUEUE.name {
             let latencies: String = (2..=most).map(|n| format!("\nex dev.SetMaximumFrameLatency({n})")).collect();
             setups = setups.iter().flat_map(|setup| setup.timings(most, &latencies)).collect();
@@ -336,7 +338,12 @@ impl Facet {
         for (&ex, &effect) in self.runtimes.iter().flat_map(|ex| self.effects.iter().map(move |effect| (ex, effect))) {
             let exists = ex || !matches!(effect, "OVERLAY" | "FLIPEX");
             for &windowed in self.windowed.iter().filter(|&&windowed| exists && (windowed || effect != "OVERLAY")) {
-                setups.extend(flags.clone().map(|flags| Setup { windowed, interval, flags, ..Setup::new(ex, effect, moves) }));
+                setups.extend(flags.clone().map(|flags| Setup {
+                    windowed,
+                    interval,
+                    flags,
+                    ..Setup::new(ex, effect, moves)
+                }));
             }
         }
         setups
@@ -359,7 +366,11 @@ impl Setup {
 
     fn text(&self) -> String {
         let Self { effect, count, interval, flags, .. } = self;
-        let depth = if self.moves.contains("Depth") { "EnableAutoDepthStencil=TRUE, AutoDepthStencilFormat=D24S8," } else { "" };
+        let depth = if self.moves.contains("Depth") {
+            "EnableAutoDepthStencil=TRUE, AutoDepthStencilFormat=D24S8,"
+        } else {
+            ""
+        };
         let shared = format!(
             "{depth} BackBufferFormat=X8R8G8B8, SwapEffect={effect}, BackBufferCount={count}, Flags={flags}, \
              PresentationInterval={interval}"
@@ -378,7 +389,9 @@ impl Setup {
             // Under one reading such a chain never presents.
             text += "dev.Reset(Windowed=TRUE, SwapEffect=COPY, PresentationInterval=IMMEDIATE)\n";
         }
-        for line in self.moves.lines().map(str::trim).filter(|line| !line.starts_with(if self.ex { "9 " } else { "ex " })) {
+        for line in
+            self.moves.lines().map(str::trim).filter(|line| !line.starts_with(if self.ex { "9 " } else { "ex " }))
+        {
             text += line.trim_start_matches("ex ").trim_start_matches("9 ");
             text.push('\n');
         }

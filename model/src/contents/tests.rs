@@ -97,7 +97,10 @@ fn contents_contradict_each_other_only_where_both_are_known() {
     let (black, marked) = (flat(size, RGB, 0), flat(size, RGB, 0).filled(dot(2, 3), Color(1), FILL));
     assert_eq!(black.contradicts(&marked, size.rect()), Some(Point::new(2, 3)));
     let vague = black.forgotten(dot(2, 3));
-    assert_eq!([vague.exceeds(&black, size.rect()), black.exceeds(&vague, size.rect())], [Some(Point::new(2, 3)), None]);
+    assert_eq!(
+        [vague.exceeds(&black, size.rect()), black.exceeds(&vague, size.rect())],
+        [Some(Point::new(2, 3)), None]
+    );
     assert_eq!((vague.contradicts(&marked, size.rect()), &*vague.describe(Point::new(2, 3))), (None, "anything"));
 }
 

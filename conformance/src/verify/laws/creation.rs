@@ -8,7 +8,9 @@ use super::transition::{Transition, each, expected, succeeds};
 
 /// A pointer variable that no scenario uses.
 const SPARE: Handle = Handle(u32::MAX);
-const COLOR_FLAGS: PresentFlags = PresentFlags(PresentFlags::OVERLAY_LIMITEDRGB.0 | PresentFlags::OVERLAY_YCbCr_BT709.0 | PresentFlags::OVERLAY_YCbCr_xvYCC.0);
+const COLOR_FLAGS: PresentFlags = PresentFlags(
+    PresentFlags::OVERLAY_LIMITEDRGB.0 | PresentFlags::OVERLAY_YCbCr_BT709.0 | PresentFlags::OVERLAY_YCbCr_xvYCC.0,
+);
 
 /// The parameters of a creation, and whether it is on 9Ex.
 fn creation<'a>(it: &Transition<'a>) -> Option<(&'a PresentParameters, bool)> {
@@ -39,7 +41,8 @@ pub(super) fn every_flag_can_be_had(it: &Transition<'_>) -> Option<bool> {
 }
 
 pub(super) fn misuse_is_blamed(it: &Transition<'_>) -> Option<bool> {
-    let (&PresentParameters { flags, swap_effect, windowed, .. }, ex) = creation(it).filter(|_| it.before.devices.is_empty())?;
+    let (&PresentParameters { flags, swap_effect, windowed, .. }, ex) =
+        creation(it).filter(|_| it.before.devices.is_empty())?;
     let flipex = swap_effect == SwapEffect::FLIPEX;
     let forbidden = [
         (!ex && flipex, Rule::FlipexOs),
@@ -68,9 +71,7 @@ pub(super) fn video_changes_nothing(it: &Transition<'_>) -> Option<bool> {
         chain.params.flags = chain.params.flags.without(PresentFlags::VIDEO);
     }
     let is_alike = |other: &Outcome| expected(other).map(|it| it.codes) == it.codes() && other.state == stripped;
-    let is_reported = |outcome: &Outcome| {
-        matches!(expected(outcome).map(|it| it.output.example()), Some(Output::Parameters { params: it }) if it.flags == params.flags)
-    };
+    let is_reported = |outcome: &Outcome| matches!(expected(outcome).map(|it| it.output.example()), Some(Output::Parameters { params: it }) if it.flags == params.flags);
     let reports = || on_new_device(it, Method::GetSwapChain { chain: 0 }, Method::GetPresentParameters);
     let is_kept = !succeeds(it.outcome) || reports().is_some_and(|outcomes| outcomes.iter().all(is_reported));
     Some(is_kept && it.then(it.before, &Input::Call(plain)).iter().any(is_alike))

@@ -31,7 +31,8 @@ pub(super) fn references_add_up(it: &Transition<'_>) -> Option<bool> {
     let owners_live = state.surfaces.iter().all(|(_, surface)| state.devices.get(surface.device).is_some())
         && state.chains.iter().all(|(_, chain)| chain.buffers.iter().all(|&id| state.surfaces.get(id).is_some()));
     let adds_up = |(id, device): (Id<Device>, &Device)| {
-        let pointers = state.handles().filter(|&(handle, object)| object == Object::Device(id) && Some(handle) != released);
+        let pointers =
+            state.handles().filter(|&(handle, object)| object == Object::Device(id) && Some(handle) != released);
         let mut owned = device.pipeline.bound().chain(device.auto_depth);
         device.references as usize == pointers.count() + held(state, id).count()
             && owned.all(|surface| state.surfaces.get(surface).is_some())
@@ -44,7 +45,11 @@ pub(super) fn only_reset_ends_loss(it: &Transition<'_>) -> Option<bool> {
     each(stopped.filter_map(|(id, before)| {
         let health = it.after.devices.get(id)?.health;
         let is_reset = it.is_reset() && succeeds(it.outcome) && it.device().is_some_and(|device| device.0 == id);
-        Some(if before.health == Health::Removed { health == Health::Removed } else { (health == Health::Sound) == is_reset })
+        Some(if before.health == Health::Removed {
+            health == Health::Removed
+        } else {
+            (health == Health::Sound) == is_reset
+        })
     }))
 }
 
@@ -60,7 +65,8 @@ pub(super) fn loss_is_reported(it: &Transition<'_>) -> Option<bool> {
         let mut surfaces = it.before.surfaces.iter().filter(|(_, surface)| surface.device == device);
         let mut chains = it.before.chains.iter().filter(|(_, chain)| chain.device == device);
         surfaces.any(|(id, surface)| surface.contents != it.after.surfaces[id].contents)
-            || it.shown().next().is_none() && chains.any(|(id, chain)| chain.queue.len() > it.after.chains[id].queue.len())
+            || it.shown().next().is_none()
+                && chains.any(|(id, chain)| chain.queue.len() > it.after.chains[id].queue.len())
     };
     let victims = it.before.devices.iter().filter(|&(id, _)| is_wiped(id));
     let handles = victims.filter_map(|(id, _)| handle_of(it.after, Object::Device(id)));
@@ -82,9 +88,16 @@ pub(super) fn state_queries_agree(it: &Transition<'_>) -> Option<bool> {
 pub(super) fn not_reset_means_resettable(it: &Transition<'_>) -> Option<bool> {
     it.codes().filter(|&codes| codes == HResult::DEVICENOTRESET.into())?;
     let (id, device) = it.device()?;
-    let is_free = held(it.after, id).next().is_none() && !it.after.world.pressure && device.thread == it.after.world.thread;
+    let is_free =
+        held(it.after, id).next().is_none() && !it.after.world.pressure && device.thread == it.after.world.thread;
     let can_work = it.after.window(device.focus).is_some() && device.driver_error == DriverError::None;
-    let params = PresentParameters { width: 4, height: 3, windowed: true, swap_effect: SwapEffect::DISCARD, ..Default::default() };
+    let params = PresentParameters {
+        width: 4,
+        height: 3,
+        windowed: true,
+        swap_effect: SwapEffect::DISCARD,
+        ..Default::default()
+    };
     let reset = Input::Call(Call::new(it.call?.this, Method::Reset { params }));
     (is_free && can_work).then(|| it.then(it.after, &reset).iter().all(succeeds))
 }
@@ -103,7 +116,8 @@ pub(super) fn held_objects_block_reset(it: &Transition<'_>) -> Option<bool> {
 pub(super) fn ex_reset_keeps_resources(it: &Transition<'_>) -> Option<bool> {
     let (id, device) = (it.is_reset() && succeeds(it.outcome)).then(|| it.device()).flatten()?;
     let surfaces = it.before.surfaces.iter().filter(|(_, surface)| surface.device == id && surface.references > 0);
-    let own = surfaces.filter(|(_, surface)| surface.origin == Origin::Alone && device.ex && device.health == Health::Sound);
+    let own =
+        surfaces.filter(|(_, surface)| surface.origin == Origin::Alone && device.ex && device.health == Health::Sound);
     each(own.map(|(id, surface)| it.after.surfaces.get(id).is_some_and(|kept| kept.contents == surface.contents)))
 }
 

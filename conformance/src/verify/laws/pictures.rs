@@ -1,6 +1,8 @@
 //! Laws of where pixels go. Before each step, every picture differs from every other.
 
-use flipcheck_api::{HResult, Input, Method, Point, PresentExFlags, PresentFlags, Probe, Process, Rect, Size, SwapEffect, WindowId};
+use flipcheck_api::{
+    HResult, Input, Method, Point, PresentExFlags, PresentFlags, Probe, Process, Rect, Size, SwapEffect, WindowId,
+};
 use flipcheck_model::contents::Contents;
 use flipcheck_model::state::{Chain, Health, Holder, Id, Picture};
 use flipcheck_model::{Question, State};
@@ -95,13 +97,18 @@ pub(super) fn donotflip_keeps_the_picture(it: &Transition<'_>) -> Option<bool> {
 
 pub(super) fn chains_are_independent(it: &Transition<'_>) -> Option<bool> {
     let present = it.fresh_present()?;
-    each(it.before.chains.iter().filter(|&(id, _)| id != present.id).map(|(id, chain)| {
-        *chain == it.after.chains[id] && buffers(it.before, chain) == buffers(it.after, chain)
-    }))
+    each(
+        it.before
+            .chains
+            .iter()
+            .filter(|&(id, _)| id != present.id)
+            .map(|(id, chain)| *chain == it.after.chains[id] && buffers(it.before, chain) == buffers(it.after, chain)),
+    )
 }
 
 pub(super) fn deviceclip_stays_home(it: &Transition<'_>) -> Option<bool> {
-    let clips = |chain: &Chain| chain.params.flags.contains(PresentFlags::DEVICECLIP) && chain.effect <= SwapEffect::COPY;
+    let clips =
+        |chain: &Chain| chain.params.flags.contains(PresentFlags::DEVICECLIP) && chain.effect <= SwapEffect::COPY;
     let present = it.flip().filter(|present| clips(present.before) && present.before.queue.is_empty())?;
     let id = present.before.params.window;
     let (before, after) = (it.before.window(id)?, it.after.window(id).filter(|_| present.after.queue.is_empty())?);
@@ -134,7 +141,8 @@ pub(super) fn rotation_is_the_runtimes(it: &Transition<'_>) -> Option<bool> {
 }
 
 pub(super) fn depth_is_discarded(it: &Transition<'_>) -> Option<bool> {
-    let present = it.flip().filter(|present| present.before.params.flags.contains(PresentFlags::DISCARD_DEPTHSTENCIL))?;
+    let present =
+        it.flip().filter(|present| present.before.params.flags.contains(PresentFlags::DISCARD_DEPTHSTENCIL))?;
     let device = &it.before.devices[present.before.device];
     let depth = &it.after.surfaces[device.auto_depth.filter(|&id| device.pipeline.depth.surface() == Some(id))?];
     Some([true, false].iter().all(|&z| depth.contents.undefined_depth_in(depth.rect(), z, !z).is_some()))

@@ -1,6 +1,8 @@
 //! Laws of queues, waits and statistics.
 
-use flipcheck_api::{Behavior, Call, Event, HResult, Input, Interval, Method, PresentExFlags, PresentStats, SwapEffect};
+use flipcheck_api::{
+    Behavior, Call, Event, HResult, Input, Interval, Method, PresentExFlags, PresentStats, SwapEffect,
+};
 use flipcheck_model::state::{Chain, Frame, Health, Id, Object};
 use flipcheck_model::{Answer, Effect, Outcome, Question, Shape, State};
 use smallvec::SmallVec;
@@ -8,7 +10,8 @@ use smallvec::SmallVec;
 use super::transition::{Present, Transition, each, expected, fails, handle_of, succeeds};
 use crate::verify::canonical::blanks_between_frames;
 
-pub(super) const OVERLAY_UPDATES: PresentExFlags = PresentExFlags(PresentExFlags::HIDEOVERLAY.0 | PresentExFlags::UPDATEOVERLAYONLY.0);
+pub(super) const OVERLAY_UPDATES: PresentExFlags =
+    PresentExFlags(PresentExFlags::HIDEOVERLAY.0 | PresentExFlags::UPDATEOVERLAYONLY.0);
 const VBLANK: Input = Input::Event(Event::VBlank);
 
 fn ids(chain: &Chain) -> impl Iterator<Item = u32> {
@@ -73,7 +76,8 @@ pub(super) fn success_queues_one_frame(it: &Transition<'_>) -> Option<bool> {
         return Some(queued == 0);
     }
     let is_new = |id| id > present.before.counters.last_id && id == present.after.counters.last_id;
-    (!present.has(PresentExFlags::DONOTFLIP | OVERLAY_UPDATES)).then(|| queued == 1 && present.queued.is_some_and(is_new))
+    (!present.has(PresentExFlags::DONOTFLIP | OVERLAY_UPDATES))
+        .then(|| queued == 1 && present.queued.is_some_and(is_new))
 }
 
 pub(super) fn donotwait_never_blocks(it: &Transition<'_>) -> Option<bool> {
