@@ -244,7 +244,9 @@ static void the_window(void) {
     full.BackBufferFormat = D3DFMT_X8R8G8B8;
     CHECK(reset(full) == D3D_OK && GetSystemMetrics(SM_CXSCREEN) == 800);
     handle_messages();
-    CHECK(show(0x00FF00) == D3D_OK && comes_to_show(0, 0, RGB(0, 255, 0)) && comes_to_show(799, 599, RGB(0, 255, 0)));
+    CHECK(show(0x00FF00) == D3D_OK);
+    CHECK(comes_to_show(0, 0, RGB(0, 255, 0)));
+    CHECK(comes_to_show(799, 599, RGB(0, 255, 0)));
     SetForegroundWindow(GetDesktopWindow());
     handle_messages();
     CHECK(IsIconic(window) && GetSystemMetrics(SM_CXSCREEN) == desktop);
@@ -254,8 +256,9 @@ static void the_window(void) {
     handle_messages();
     CHECK(CALL(device, TestCooperativeLevel) == D3DERR_DEVICENOTRESET && reset(full) == D3D_OK);
     handle_messages();
-    CHECK(show(0x0000FF) == D3D_OK && comes_to_show(799, 599, RGB(0, 0, 255)));
+    CHECK(show(0x0000FF) == D3D_OK && comes_to_show(0, 0, RGB(0, 0, 255)) && comes_to_show(799, 599, RGB(0, 0, 255)));
     CHECK(reset(windowed()) == D3D_OK && GetSystemMetrics(SM_CXSCREEN) == desktop);
+    CHECK((GetWindowLongA(window, GWL_STYLE) & WS_OVERLAPPEDWINDOW) == WS_OVERLAPPEDWINDOW);
 }
 
 /* A frame that waits for a blank is shown although the program makes no further call. */

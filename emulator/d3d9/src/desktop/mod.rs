@@ -32,6 +32,10 @@ struct Window {
     emulated: Placement,
     /// Whether a call has named it. Only then does the emulator draw on it.
     named: bool,
+    /// The style bits that were taken away for full screen.
+    hidden_frame: u32,
+    /// Fittings that are under way. The places that the window passes through meanwhile are no events.
+    fitting: u32,
 }
 
 struct Screen {
@@ -80,6 +84,11 @@ impl Desktop {
         id
     }
 
+    /// For walking the live windows while they change.
+    fn live_after(&self, id: WindowId) -> Option<WindowId> {
+        self.live.range(WindowId(id.0 + 1)..).next().map(|(&next, _)| next)
+    }
+
     fn live_id(&self, hwnd: Hwnd) -> Option<WindowId> {
         self.ids.get(&hwnd).copied().filter(|id| self.live.contains_key(id))
     }
@@ -112,7 +121,7 @@ impl Shell {
         if real.minimised {
             self.happen(Event::MinimizeWindow { window });
         }
-        self.desktop.live.insert(window, Window { real, emulated: real, named: false });
+        self.desktop.live.insert(window, Window { real, emulated: real, named: false, hidden_frame: 0, fitting: 0 });
         hwnd.own_thread().into_iter().for_each(|thread| self.desktop.hooks.listen_to(thread));
     }
 
@@ -142,14 +151,15 @@ impl Shell {
 
     /// Another process's windows send no notice, so presents look too.
     pub(crate) fn look_at_windows(&mut self) {
-        let mut next = WindowId::NULL;
-        while let Some((&id, window)) = self.desktop.live.range(next..).next() {
+        let mut id = WindowId::NULL;
+        while let Some(next) = self.desktop.live_after(id) {
+            id = next;
+            let window = &self.desktop.live[&id];
             match self.desktop.hwnd(id).placement(Some(window.emulated.area)) {
-                Some(now) if now == window.real => {}
+                Some(now) if now == window.real || window.fitting > 0 => {}
                 Some(now) => self.follow(id, window.real, now),
                 None => self.forget(id),
             }
-            next = WindowId(id.0 + 1);
         }
     }
 
@@ -202,21 +212,49 @@ impl Shell {
             if mode != before.0 {
                 self.set_mode(monitor, mode, owner.is_some());
             }
-            raised.extend(owner.filter(|_| owner != before.1));
+            raised.extend(owner.filter(|_| owner != before.1).map(|owner| (owner, mode.size())));
         }
-        let mut moves = Vec::new();
-        for (&id, window) in &mut self.desktop.live {
-            let Some((area, minimised)) = self.emulator.window(id) else { continue };
-            let before = std::mem::replace(&mut window.emulated, Placement { area, minimised });
-            moves.extend((before != window.emulated).then_some((id, before, window.emulated)));
+        let mut id = WindowId::NULL;
+        while let Some(next) = self.desktop.live_after(id) {
+            id = next;
+            self.reflect_window(id);
         }
-        for (id, before, now) in moves {
-            let hwnd = self.desktop.hwnd(id);
-            self.later(move || hwnd.change(before, now));
-        }
-        for owner in raised {
+        for (owner, screen) in raised {
+            let fills_screen = self.emulator.window(owner).is_some_and(|(area, _)| area.size().area() == screen.area());
             let hwnd = self.desktop.hwnd(owner);
-            self.later(move || hwnd.bring_to_front());
+            self.later(move || hwnd.take_focus(fills_screen));
+        }
+    }
+
+    fn reflect_window(&mut self, id: WindowId) {
+        let hwnd = self.desktop.hwnd(id);
+        let is_full_screen = self.desktop.screens.iter().any(|screen| screen.emulated.1 == Some(id));
+        let (Some(window), Some((area, minimised))) = (self.desktop.live.get_mut(&id), self.emulator.window(id)) else {
+            return;
+        };
+        let before = std::mem::replace(&mut window.emulated, Placement { area, minimised });
+        // The emulator moves a window only to fit it to a monitor, where a frame would be in the way.
+        if area != before.area {
+            window.hidden_frame |= hwnd.frame();
+        }
+        let gets_frame_back = !is_full_screen && !minimised && area == before.area;
+        let frame = if gets_frame_back { std::mem::take(&mut window.hidden_frame) } else { 0 };
+        let fits = !minimised && (area != before.area || before.minimised && is_full_screen);
+        window.fitting += u32::from(fits);
+        if minimised != before.minimised {
+            self.later(move || hwnd.set_minimised(minimised));
+        }
+        if fits {
+            self.later(move || {
+                hwnd.fit(area);
+                come_back(|shell| {
+                    shell.desktop.live.entry(id).and_modify(|window| window.fitting -= 1);
+                    shell.look_at_windows();
+                });
+            });
+        }
+        if frame != 0 {
+            self.later(move || hwnd.restore_frame(frame));
         }
     }
 

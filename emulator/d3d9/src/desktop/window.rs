@@ -88,20 +88,42 @@ impl Hwnd {
         Some(Placement { area: Rect::at(origin, size), minimised })
     }
 
-    /// Makes the changes that lead from `before` to `now`.
-    pub(super) fn change(self, before: Placement, now: Placement) {
-        if now.minimised != before.minimised {
-            // SAFETY: it takes only a handle.
-            let _ =
-                unsafe { ShowWindow(self.into(), if now.minimised { SW_SHOWMINNOACTIVE } else { SW_SHOWNOACTIVATE }) };
-        }
-        if !now.minimised && self.client() != Some(now.area) {
-            self.place(now.area);
-        }
+    pub(super) fn set_minimised(self, minimised: bool) {
+        // SAFETY: it takes only a handle.
+        let _ = unsafe { ShowWindow(self.into(), if minimised { SW_SHOWMINNOACTIVE } else { SW_SHOWNOACTIVATE }) };
     }
 
-    /// Gives the client area this place. A frame stays as it is, around it.
-    fn place(self, area: Rect) {
+    fn style(self) -> u32 {
+        // SAFETY: it takes only a handle.
+        unsafe { GetWindowLongW(self.into(), GWL_STYLE) as u32 }
+    }
+
+    /// The bits of its style that draw a frame.
+    pub(super) fn frame(self) -> u32 {
+        self.style() & (WS_CAPTION | WS_THICKFRAME).0
+    }
+
+    fn set_style(self, style: u32) {
+        let flags = SWP_FRAMECHANGED | SWP_NOMOVE | SWP_NOSIZE | SWP_NOZORDER | SWP_NOACTIVATE;
+        // SAFETY: they take only a handle.
+        let _ = unsafe {
+            SetWindowLongW(self.into(), GWL_STYLE, style as i32);
+            SetWindowPos(self.into(), None, 0, 0, 0, 0, flags)
+        };
+    }
+
+    pub(super) fn restore_frame(self, frame: u32) {
+        self.set_style(self.style() | frame);
+    }
+
+    /// Takes away its frame, and gives the client area this place. What is left, such as a menu, lies around it.
+    pub(super) fn fit(self, area: Rect) {
+        if self.client() == Some(area) {
+            return;
+        }
+        if self.frame() != 0 {
+            self.set_style(self.style() & !self.frame());
+        }
         let mut outer = RECT::default();
         // SAFETY: they take a handle, and an output that is ours.
         unsafe {
@@ -110,17 +132,20 @@ impl Hwnd {
             let (x, y) = (area.left + outer.left - client.left, area.top + outer.top - client.top);
             let width = (area.width() + outer.width() - client.width()) as i32;
             let height = (area.height() + outer.height() - client.height()) as i32;
-            // Asked first, a framed window would refuse to be larger than the screen.
+            // Asked first, a window may refuse to be larger than the screen.
             let flags = SWP_NOZORDER | SWP_NOACTIVATE | SWP_NOSENDCHANGING;
             let _ = SetWindowPos(self.into(), None, x, y, width, height, flags);
         }
     }
 
-    /// Shows it above every other window, with the focus.
-    pub(super) fn bring_to_front(self) {
+    /// `on_top` also shows it, above every other window.
+    pub(super) fn take_focus(self, on_top: bool) {
+        let flags = SWP_NOMOVE | SWP_NOSIZE | SWP_SHOWWINDOW;
         // SAFETY: they take only a handle.
         unsafe {
-            let _ = SetWindowPos(self.into(), Some(HWND_TOPMOST), 0, 0, 0, 0, SWP_NOMOVE | SWP_NOSIZE | SWP_SHOWWINDOW);
+            if on_top {
+                let _ = SetWindowPos(self.into(), Some(HWND_TOPMOST), 0, 0, 0, 0, flags);
+            }
             let _ = SetForegroundWindow(self.into());
         }
     }
