@@ -114,7 +114,7 @@ impl<'a> Triage<'a> {
         let Some(repeated) = retry(subject, &found.case, &found.finding)? else { return Ok(None) };
         let (start, mut error) = (Instant::now(), None);
         let shrunk = shrink(repeated.clone(), &mut |case| {
-            let may_try = error.is_none() && !is_stopped() && start.elapsed() < self.shrinking_time();
+            let may_try = error.is_none() && !is_stopped() && start.elapsed() < self.shrinking_time(found);
             may_try.then(|| retry(subject, case, &found.finding))?.map_err(|failed| error = Some(failed)).ok()?
         });
         error.map_or(Ok(()), Err)?;
@@ -127,10 +127,11 @@ impl<'a> Triage<'a> {
         Ok(None)
     }
 
-    /// One finding must not take up a short campaign.
-    fn shrinking_time(&self) -> Duration {
+    /// One finding must not take up a short campaign. A death gets longer, as each repeat costs a new process.
+    fn shrinking_time(&self, failure: &Failure) -> Duration {
+        let share = if is_death(&failure.finding) { 5 } else { 30 };
         match self.campaign.limit {
-            Limit::Time(time) => (time / 30).clamp(SHORTEST_SHRINK, LONGEST_SHRINK),
+            Limit::Time(time) => (time / share).clamp(SHORTEST_SHRINK, LONGEST_SHRINK),
             Limit::Cases(_) => LONGEST_SHRINK,
         }
     }
