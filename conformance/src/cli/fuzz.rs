@@ -71,7 +71,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let sink = args.report.prepare(&[])?;
+    let sink = args.report.prepare(args.judge.evidence.as_deref().as_slice())?;
     let campaign = Campaign { accepted: sink.baseline.causes().cloned().collect(), ..campaign(&args)? };
     let stop = Arc::clone(&campaign.stop);
     ctrlc::set_handler(move || interrupt(&stop))?;

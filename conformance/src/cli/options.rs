@@ -1,5 +1,7 @@
 //! The options that several commands share.
 
+use std::path::PathBuf;
+
 use anyhow::{anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flipcheck::model::{Profile, Question, Readings};
@@ -40,12 +42,18 @@ pub(super) struct JudgeOptions {
     /// Make one reading the only live one; `flipcheck explain` lists them
     #[arg(long = "reading", value_name = "QUESTION=NAME", value_parser = reading)]
     pub(super) pins: Vec<(Question, &'static str)>,
+    /// Narrow the profile by a survey that `flipcheck survey --out` or a volunteer saved
+    #[arg(long, value_name = "FILE")]
+    pub(super) evidence: Option<PathBuf>,
 }
 
 impl JudgeOptions {
-    /// The profile's readings, with each `--reading` pinned.
+    /// The profile's readings, narrowed by any evidence, with each `--reading` pinned.
     pub(super) fn readings(&self) -> anyhow::Result<Readings> {
         let mut readings = self.profile.readings();
+        if let Some(path) = &self.evidence {
+            readings = super::survey::load(path)?.narrow(readings)?;
+        }
         for (place, &(question, name)) in self.pins.iter().enumerate() {
             let clashes = self.pins[..place].iter().any(|&(earlier, other)| earlier == question && other != name);
             if clashes || !readings.pin(question, name) {

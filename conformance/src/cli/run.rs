@@ -54,7 +54,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let sources = args.scripts.iter().map(|path| load(path)).collect::<anyhow::Result<Vec<_>>>()?;
     let inputs: Vec<_> = args.scripts.iter().map(PathBuf::as_path).collect();
-    let (mut sink, readings) = (args.report.prepare(&inputs)?, args.judge.readings()?);
+    let (mut sink, readings) =
+        (args.report.prepare(&[&inputs, args.judge.evidence.as_deref().as_slice()].concat())?, args.judge.readings()?);
     let mut timeline = args.timeline.as_ref().map(|path| sink.claim(path).map(|()| Timeline::default())).transpose()?;
     let mut album = args.frames.as_deref().map(|folder| Album::new(folder, &inputs)).transpose()?;
     let mut stage = args.window.then(Stage::open).transpose()?;

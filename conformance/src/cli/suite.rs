@@ -51,7 +51,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         let texts = sources.iter().map(|source| if args.list { title(source) } else { format!("{}\n", source.text) });
         return print(texts.collect::<String>()).map(|()| ExitCode::SUCCESS);
     }
-    let (sink, readings) = (args.report.prepare(&[])?, args.judge.readings()?);
+    let (sink, readings) = (args.report.prepare(args.judge.evidence.as_deref().as_slice())?, args.judge.readings()?);
     let mut report = Report::new("suite");
     if !args.filter.is_empty() {
         report.set("filter", args.filter);

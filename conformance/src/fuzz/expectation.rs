@@ -24,13 +24,10 @@ pub(super) fn annotate(
     readings: Readings,
 ) -> Result<(), TargetError> {
     let hardware = script.hardware.as_ref().unwrap_or(target.hardware()).clone();
-    let (mut before, mut expectation) = (Oracle::new(hardware.clone(), target.pin(readings)), Expectation::default());
+    let (mut before, mut expectation) = (Oracle::new(hardware, target.pin(readings)), Expectation::default());
     play_watched(script, target, readings, &mut |step, reply, oracle| {
         if step.line == script.steps[index].line {
-            let (mut belief, mut endings) = (crate::oracle::belief::Belief::default(), Vec::new());
-            let _ = belief.insert(before.state().clone(), before.readings());
-            belief.endings(&hardware, &step.input, &mut endings);
-            expectation = expect(&endings, reply, &script.names);
+            expectation = expect(&before.endings(&step.input), reply, &script.names);
         }
         before.clone_from(oracle);
     })?;

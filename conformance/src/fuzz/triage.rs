@@ -209,8 +209,11 @@ fn judge_options(readings: &Readings) -> String {
     let nearest = Profile::ALL.into_iter().min_by_key(|profile| readings.differences(&profile.readings()).count());
     let profile = nearest.unwrap_or_default();
     let chosen = (profile != Profile::default()).then(|| format!(" --profile {}", profile.name()));
-    let pin = |question| readings.live(question).map(move |reading| format!(" --reading {question}={}", reading.name));
-    chosen.into_iter().chain(readings.differences(&profile.readings()).flat_map(pin)).collect()
+    let pin = |question| match readings.live(question).collect::<Vec<_>>()[..] {
+        [only] => Some(format!(" --reading {question}={}", only.name)),
+        _ => None,
+    };
+    chosen.into_iter().chain(readings.differences(&profile.readings()).filter_map(pin)).collect()
 }
 
 /// The name follows from the text, so no script of another run or shard is ever replaced by a different one.

@@ -42,11 +42,6 @@ impl Belief {
         Self { candidates: smallvec![Candidate { state: State::new(hardware), readings }] }
     }
 
-    /// Adds one candidate.
-    pub(crate) fn insert(&mut self, state: State, readings: Readings) -> Result<Option<usize>, Overflow> {
-        self.gather().insert(state, readings)
-    }
-
     /// Starts adding candidates.
     pub(crate) fn gather(&mut self) -> Gathering<'_> {
         Gathering { candidates: &mut self.candidates, digests: Vec::new() }
