@@ -122,8 +122,8 @@ impl Player {
             self.event(Event::MinimizeWindow { window: WINDOW });
             return Ok(());
         }
-        self.event(Event::ResizeWindow { window: WINDOW, size });
         self.event(Event::RestoreWindow { window: WINDOW });
+self.event(Event::ResizeWindow { window: WINDOW, size });
         self.reset()
     }
 

@@ -101,8 +101,10 @@ impl Runtime {
             Event::MinimizeWindow { window } => self.event_window(window)?.minimised = true,
             Event::RestoreWindow { window } => {
                 let restored = self.event_window(window)?;
-                (restored.minimised, restored.set_aside) = (false, false);
+                restored.set_aside = false;
+if std::mem::take(&mut restored.minimised) {
                 self.refresh_host(window, None);
+}
             }
             Event::CoverWindow { window, cover } => {
                 self.event_window(window)?;

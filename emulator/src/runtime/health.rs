@@ -205,7 +205,7 @@ impl Runtime {
     pub(super) fn managed_window(&self, id: DeviceId) -> Option<WindowId> {
         let device = &self.devices[id];
         let manages = device.full_screen.is_some() && !device.behavior.contains(Behavior::NOWINDOWCHANGES);
-        manages.then(|| self.device_window(id))
+        (manages && !self.is_removed(id)).then(|| self.device_window(id))
     }
 
     /// Makes the device a full-screen one in `mode`, which brings the program to the front, or a windowed one.

@@ -107,9 +107,9 @@ impl Runtime {
         let flags = self.chains[chain].params.flags;
         let plane =
             self.desktop.overlay.get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None });
-        let stays_hidden = plane.hidden && present.contains(PresentExFlags::UPDATEOVERLAYONLY);
-        plane.hidden = stays_hidden || present.contains(PresentExFlags::HIDEOVERLAY);
-        if plane.hidden {
+        let hides = present.contains(PresentExFlags::HIDEOVERLAY);
+        plane.hidden = hides || plane.hidden && present.contains(PresentExFlags::UPDATEOVERLAYONLY);
+        if hides {
             self.move_overlay(None);
         } else if self.desktop.window(placement.window).is_some() {
             self.move_overlay(self.overlay_position(placement));
@@ -124,10 +124,11 @@ impl Runtime {
         }
     }
 
-    /// Puts the plane at `position` and paints the key under it, or takes it away.
+    /// Paints the key at `position` and puts the plane over it unless it is hidden, or takes the plane away.
     fn move_overlay(&mut self, position: Option<Position>) {
         let (Some(plane), Some(overlay)) = (&mut self.desktop.overlay, &self.hardware.overlay) else { return };
-        let (old, protected) = (std::mem::replace(&mut plane.position, position), is_protected(plane.flags));
+        let (shown, protected) = (position.filter(|_| !plane.hidden), is_protected(plane.flags));
+let old = std::mem::replace(&mut plane.position, shown);
         if let Some(position) = position
             && let Some(window) = self.desktop.window_mut(position.window)
         {
