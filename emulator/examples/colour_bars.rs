@@ -123,7 +123,7 @@ impl Player {
             return Ok(());
         }
         self.event(Event::RestoreWindow { window: WINDOW });
-self.event(Event::ResizeWindow { window: WINDOW, size });
+        self.event(Event::ResizeWindow { window: WINDOW, size });
         self.reset()
     }
 

@@ -102,9 +102,9 @@ impl Runtime {
             Event::RestoreWindow { window } => {
                 let restored = self.event_window(window)?;
                 restored.set_aside = false;
-if std::mem::take(&mut restored.minimised) {
-                self.refresh_host(window, None);
-}
+                if std::mem::take(&mut restored.minimised) {
+                    self.refresh_host(window, None);
+                }
             }
             Event::CoverWindow { window, cover } => {
                 self.event_window(window)?;

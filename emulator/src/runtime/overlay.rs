@@ -128,7 +128,7 @@ impl Runtime {
     fn move_overlay(&mut self, position: Option<Position>) {
         let (Some(plane), Some(overlay)) = (&mut self.desktop.overlay, &self.hardware.overlay) else { return };
         let (shown, protected) = (position.filter(|_| !plane.hidden), is_protected(plane.flags));
-let old = std::mem::replace(&mut plane.position, shown);
+        let old = std::mem::replace(&mut plane.position, shown);
         if let Some(position) = position
             && let Some(window) = self.desktop.window_mut(position.window)
         {
