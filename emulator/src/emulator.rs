@@ -101,7 +101,7 @@ impl Emulator {
         self.runtime.refusal()
     }
 
-    /// Waits until all pixel work is done, and every frame shown has reached the window system.
+    /// Draws what windows have put off, and waits until that is done and every frame shown has reached the window system.
     pub fn finish(&mut self) -> Result<(), Error> {
         Ok(self.runtime.finish()?)
     }

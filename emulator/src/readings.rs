@@ -79,6 +79,7 @@ pub const READINGS: &[(&str, &str)] = &[
     ("overlay-shrink", "cropped"),
     ("overlay-unhide", "flip"),
     ("second-overlay", "creation"),
+    ("yuv-precision", "exact"),
     ("second-full-screen", "refused"),
     ("exclusive-siblings", "spared"),
     ("chain-under-full-screen", "occluded"),

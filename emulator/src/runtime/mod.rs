@@ -182,6 +182,9 @@ impl Runtime {
     }
 
     pub(crate) fn finish(&mut self) -> std::result::Result<(), EngineError> {
+        for window in self.desktop.windows.values_mut().flatten() {
+            window.picture(&mut self.gpu);
+        }
         self.gpu.run(Engine::finish);
         self.absorb_fault().map_or(Ok(()), Err)
     }

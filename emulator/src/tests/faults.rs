@@ -63,7 +63,7 @@ impl engine::Backend for Faulty {
     }
 
     fn finish(&mut self) -> Result {
-        self.check()
+Ok(())
     }
 
     fn recover(&mut self) -> Result {
@@ -129,6 +129,15 @@ fn a_passing_fault_costs_one_frame_and_needs_no_reset() {
         fail(None);
         assert_eq!(rig.present(BLUE), HResult::OK);
     }
+}
+
+#[test]
+fn a_stretch_off_screen_needs_no_memory_until_it_is_finished() {
+    let engine = Engine::new(Faulty { cpu: Cpu::new(), fault: Arc::new(Mutex::new(Some(EngineError::OutOfMemory))) });
+    let params = PresentParameters { width: 20, height: 10, ..windowed(SwapEffect::FLIP, Interval::IMMEDIATE) };
+    let mut rig = Rig::on(Emulator::on(Hardware::default(), engine, Backend::Cpu), params);
+    assert_eq!(rig.present_with(PresentArgs::default()), HResult::OK);
+    assert!(matches!(rig.0.finish(), Err(crate::Error::Engine(EngineError::OutOfMemory))));
 }
 
 #[test]
