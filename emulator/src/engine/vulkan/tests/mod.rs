@@ -84,3 +84,17 @@ fn a_missing_barrier_fails_a_test() {
     assert!(panic.downcast_ref::<String>().unwrap().contains("WRITE-AFTER-WRITE"));
     drop(stream);
 }
+
+#[test]
+fn without_a_driver_the_error_says_what_to_install() {
+    const NOWHERE: &str = "no-such-driver.json";
+    if std::env::var_os("VK_ICD_FILENAMES").is_some_and(|list| list == NOWHERE) {
+        let Err(EngineError::Unavailable(advice)) = Vulkan::new() else { panic!("a driver was found") };
+        return assert!(advice.contains("apt install libvulkan1 mesa-vulkan-drivers"), "{advice}");
+    }
+    // The loader reads its environment once, so this test runs again in a process of its own.
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    again.arg("without_a_driver_the_error").env("VK_ICD_FILENAMES", NOWHERE).env("VK_DRIVER_FILES", NOWHERE);
+    let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
+    assert!(report.contains("1 passed"), "{report}");
+}
