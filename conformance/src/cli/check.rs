@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use flipcheck::report::{Entry, Report, counted};
 use flipcheck::trace::{self, Checked};
 use indicatif::ProgressStyle;
@@ -44,7 +44,15 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let readings = args.judge.readings()?;
     // Standard input may be a file, which no output may replace either.
     let input = if is_piped { Path::new("/dev/stdin") } else { &args.trace };
-    args.extract.as_ref().map(|script| check_output(script, &[input])).transpose()?;
+    if let Some(script) = &args.extract {
+        // As in `check --extract a.trace b.trace`, where the script's name was forgotten.
+        ensure!(
+            script.extension().is_none_or(|kind| kind != "trace"),
+            "will not write a script to {}",
+            script.display()
+        );
+        check_output(script, &[input])?;
+    }
     let sink = args.report.prepare(&[input].into_iter().chain(args.extract.as_deref()).collect::<Vec<_>>())?;
 
     let source = open((!is_piped).then_some(input)).with_context(|| format!("cannot read {name}"))?;

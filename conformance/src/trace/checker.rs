@@ -98,6 +98,11 @@ impl Checker {
         let Some(result) = result_of(record, plan) else { return self.summary.count_unreturned(record, plan) };
         let (call, found) = (Returned { record, plan, result }, self.findings.count());
         let fate = self.act(call);
+        // Where calls are missing, a surface that is not known may be a back buffer.
+        let is_other_api = || plan.owner == Owner::Foreign && record.name().contains("::");
+        if self.gaps.matter && (fate == Fate::Unjudged || is_other_api()) {
+            self.forget(Handle::NULL);
+        }
         self.summary.count(call, fate, self.findings.count() > found);
     }
 
@@ -274,7 +279,11 @@ impl Checker {
 
 /// The result code of a call that returned. One that returns something else has `D3D_OK`.
 fn result_of(record: Record<'_>, plan: &Plan) -> Option<HResult> {
-    let Some(result) = record.result() else { return record.is_complete().then_some(HResult::OK) };
+    let Some(result) = record.result() else {
+        let has_result =
+            matches!(&plan.action, Action::Judge(method) if !matches!(method, Method::SetGammaRamp { .. }));
+        return (record.is_complete() && !has_result).then_some(HResult::OK);
+    };
     let code = match (&plan.action, plan.owner) {
         (Action::AddRef | Action::Release, _) => HResult::OK,
         (_, Owner::Function) if plan.output.is_none() => {

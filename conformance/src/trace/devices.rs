@@ -33,7 +33,7 @@ pub(super) struct Watch {
     handle: Handle,
     made: u64,
     thread: Option<u64>,
-    /// Whether a missing call may have made the back buffer the render target again.
+    /// Whether, for all that the model says, the render target may be the back buffer.
     pub(super) target_in_doubt: bool,
 }
 
@@ -42,6 +42,8 @@ pub(super) struct Watch {
 pub(super) struct Gaps {
     last: u64,
     last_long: u64,
+    /// Whether one has come in the life of a device.
+    pub(super) matter: bool,
     /// Whether any call that writes pixels has been shown. A dump without one is filtered down to a few names.
     pub(super) shows_rendering: bool,
 }
@@ -78,7 +80,8 @@ impl Checker {
         self.gaps.last = self.number;
         self.gaps.last_long = if is_long { self.number } else { self.gaps.last_long };
         let devices = self.state().devices.select(|_| true);
-        self.summary.note_gap(self.number, missing, !devices.is_empty());
+        self.gaps.matter |= !devices.is_empty();
+        self.summary.note_gap(self.number, missing, self.gaps.matter);
         devices
             .into_iter()
             .for_each(|device| self.lose_sight(device, if is_long { Sight::Blind } else { Sight::Partial }));

@@ -1,6 +1,8 @@
 //! The presentation calls of a recording, as a script.
 
-use flipcheck_api::{Call, Event, Handle, Input, MAX_WINDOW_EXTENT, Method, Point, Size, Slot, WindowId};
+use flipcheck_api::{
+    Call, Event, Handle, Input, MAX_WINDOW_EXTENT, Method, Point, PresentParameters, Size, Slot, WindowId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MAX_EXTRACTED;
@@ -14,8 +16,8 @@ pub(super) struct Extract {
     windows: FxHashSet<WindowId>,
     /// The script's variable for each handle. Handles are reused, and a variable is named for what it first holds.
     variables: FxHashMap<Handle, (Handle, &'static str)>,
-    /// The size of the latest swap chain, which a window first seen now is taken to have.
-    size: Option<Size>,
+    /// The latest known. They replace any that the recorder dropped, and give a new window its size.
+    parameters: Option<PresentParameters>,
     pub(super) is_cut_short: bool,
 }
 
@@ -32,7 +34,10 @@ impl Extract {
             return;
         }
         let mut call = call.clone();
-        self.size = parameters(&mut call.method).map(|params| params.size()).or(self.size);
+        if let Some(params) = parameters(&mut call.method) {
+            *params = self.parameters.filter(|_| *params == STAND_IN).unwrap_or(*params);
+            self.parameters = Some(*params);
+        }
         call.this = self.variable(call.this);
         call.method.fields(&mut |_, slot| match slot {
             Slot::Object(handle) => *handle = self.variable(*handle),
@@ -54,7 +59,7 @@ impl Extract {
 
     fn open(&mut self, window: WindowId) {
         if window != WindowId::NULL && self.windows.insert(window) {
-            let Size { width, height } = self.size.unwrap_or(STAND_IN.size());
+            let Size { width, height } = self.parameters.unwrap_or(STAND_IN).size();
             let size = Size::new(width.clamp(1, MAX_WINDOW_EXTENT), height.clamp(1, MAX_WINDOW_EXTENT));
             self.inputs.push(Input::Event(Event::CreateWindow { window, size, at: Point::default() }));
         }
@@ -63,7 +68,8 @@ impl Extract {
     pub(super) fn finish(self) -> Script {
         Script::from_inputs(None, self.inputs).titled(
             "The presentation calls of an apitrace recording.\n\
-             A recording has no window sizes, so each window is as large as its back buffers.",
+             A recording has no window sizes, so each window is as large as its back buffers.\n\
+             Where it lacks present parameters, the latest known stand in.",
         )
     }
 }

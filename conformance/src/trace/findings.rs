@@ -14,7 +14,7 @@ use crate::report::counted;
 /// A message shows this many objects, and counts the rest.
 const SHOWN_OBJECTS: usize = 50;
 /// Where to take parameters that the recorder dropped.
-const EXPLAIN: &str = "flipcheck explain \"Windowed=TRUE, SwapEffect=DISCARD, ...\"";
+const EXPLAIN: &str = "flipcheck explain Windowed=TRUE SwapEffect=DISCARD ...";
 
 /// Why an object may be innocent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

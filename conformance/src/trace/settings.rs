@@ -3,7 +3,7 @@
 //! A program changes these thousands of times a frame. The model hears of them only when a clear or a draw needs them.
 
 use flipcheck_api::{Call, Handle, MAX_WINDOW_EXTENT, Method, Rect, RenderState, StateBlockType, Viewport};
-use flipcheck_model::state::{Device, Id, Pipeline};
+use flipcheck_model::state::{Binding, Device, Id, Pipeline};
 
 use super::checker::{Checker, Fate, Returned};
 use super::decode::decode;
@@ -165,10 +165,11 @@ impl Checker {
     }
 
     pub(super) fn follow_target(&mut self, device: Id<Device>) {
-        let Pipeline { viewport, scissor, .. } = self.state().devices[device].pipeline;
-        if let Some(watch) = self.watches.get_mut(&device) {
-            (watch.mirror.current.viewport, watch.mirror.current.scissor) = (Some(viewport), Some(scissor));
-            watch.target_in_doubt = false;
+        let Pipeline { viewport, scissor, targets, .. } = self.state().devices[device].pipeline;
+        let Some(watch) = self.watches.get_mut(&device) else { return };
+        (watch.mirror.current.viewport, watch.mirror.current.scissor) = (Some(viewport), Some(scissor));
+        if std::mem::replace(&mut watch.target_in_doubt, self.gaps.matter && targets[0] == Binding::Untracked) {
+            self.forget(Handle::NULL);
         }
     }
 

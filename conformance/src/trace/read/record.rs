@@ -82,6 +82,11 @@ impl Recorded {
         self.overflowed = false;
     }
 
+    /// Whether the result is a name of no known value, as one that is cut short is.
+    pub(super) fn has_unknown_result(&self) -> bool {
+        self.result.is_some_and(|place| matches!(self.nodes[usize::from(place)], Node::Opaque))
+    }
+
     /// Where the next node will go.
     pub(super) fn mark(&self) -> usize {
         self.nodes.len()

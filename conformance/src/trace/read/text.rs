@@ -127,6 +127,7 @@ impl<'a> Parser<'a> {
         let first_line = self.text.len();
         self.finish_strings()?;
         match Head::of(&self.text).map_or(Err(Failure::Syntax), |head| self.syntax.record(head, shapes, record)) {
+            Ok(()) if !self.text.ends_with(b"\n") && record.has_unknown_result() => Err(ReadError::CutOff),
             Ok(()) => {
                 record.number = number.unwrap_or(self.counted);
                 self.counted = record.number.saturating_add(1);
