@@ -255,7 +255,8 @@ impl Step<'_> {
         self.refuse(!params.windowed || params.multisample != MultiSample::NONE, Rule::OverlayNeeds);
         let overlay = self.overlay_hardware();
         let shown = overlay.is_some_and(|overlay| {
-            overlay.formats.contains(&params.format) && overlay.max_size.rect().encloses(params.size().rect())
+            let fits = params.width <= overlay.max_size.width && params.height <= overlay.max_size.height;
+            overlay.formats.contains(&params.format) && fits
         });
         self.lacks(!shown, Rule::OverlayNeeds, Codes::REFUSAL);
         self.may_fail(self.state.world.other_overlay, Rule::OverlayErrors, Codes::REFUSAL);
