@@ -1,6 +1,8 @@
 //! Events of the world.
 
-use flipcheck_api::{Cover, DisplayMode, Event, HResult, Handle, MAX_WINDOW_EXTENT, Point, Rotation, Size, WindowId};
+use flipcheck_api::{
+    Cover, DisplayMode, Event, HResult, Handle, MAX_WINDOW_EXTENT, Point, Rotation, Size, SwapEffect, WindowId,
+};
 
 use super::Runtime;
 use super::answer::{Refusal, Result, require_or};
@@ -172,7 +174,9 @@ impl Runtime {
 
     fn set_composition(&mut self, on: bool) {
         if std::mem::replace(&mut self.desktop.composition, on) && !on {
-            self.chains.values_mut().for_each(|chain| chain.queue.disjoint = true);
+            for chain in self.chains.values_mut() {
+                chain.queue.disjoint |= chain.params.swap_effect == SwapEffect::FLIPEX;
+            }
         }
     }
 }
