@@ -73,17 +73,18 @@ impl Step<'_> {
         if self.is_recorded() {
             return;
         }
-        let minimized = self.state.window(plan.window).is_some_and(|window| window.minimized.is_some());
+        self.activate();
+        let minimized = self.is_minimized(id);
         let lost = minimized && !device.ex && self.reads(FullScreenMinimised::Lost);
         if lost {
             self.lose(id);
         }
-        let must_wait = self.state.world.locked || lost || (minimized && device.ex);
-        if !must_wait {
-            self.dismiss_other_programs();
+        if self.state.world.locked || lost || (minimized && device.ex) {
+            self.yield_display(id);
+        } else {
             self.hold(id);
         }
-        self.gain_focus();
+        self.resume_full_screen();
     }
 
     pub(super) fn leave_full_screen(&mut self, id: Id<Device>) {
@@ -195,6 +196,12 @@ impl Step<'_> {
     }
 
     pub(super) fn gain_focus(&mut self) {
+        self.activate();
+        self.resume_full_screen();
+    }
+
+    /// Brings the program to the front, with the windows that the runtime minimised.
+    fn activate(&mut self) {
         if !self.state.world.active {
             self.state
                 .devices
@@ -203,9 +210,10 @@ impl Step<'_> {
                 .for_each(|id| self.fit_window(id));
         }
         self.state.world_mut().active = true;
-        self.dismiss_other_programs();
+        for display in &mut self.state.world_mut().displays {
+            display.holder.take_if(|holder| *holder == Holder::Other);
+        }
         self.change_windows(|window| window.minimized == Some(Minimizer::Runtime), |window| window.minimized = None);
-        self.resume_full_screen();
     }
 
     /// Puts a full-screen device's window over its monitor, unless the program manages that window itself.
@@ -220,12 +228,6 @@ impl Step<'_> {
             window.rect = area;
             window.forget_picture();
             self.note(Rule::WindowFullScreen);
-        }
-    }
-
-    fn dismiss_other_programs(&mut self) {
-        for display in &mut self.state.world_mut().displays {
-            display.holder.take_if(|holder| *holder == Holder::Other);
         }
     }
 }
