@@ -11,7 +11,7 @@ use crate::target::TargetError;
 const WARM_UP: u32 = 4;
 const FEWEST_FRAMES: u32 = 8;
 /// Turns are short so that most of them escape whatever else the machine does.
-const TURN: Duration = Duration::from_millis(8);
+const TURN: Duration = Duration::from_millis(4);
 const FEWEST_ROUNDS: usize = 8;
 
 /// How long a target's frames took, in nanoseconds.
@@ -72,7 +72,7 @@ impl<'a> Runner<'a> {
     fn finish(mut self, workload: &Workload) -> Result<Timing, TargetError> {
         self.stage.check(workload, self.played - 1)?;
         let [p50_ns, p90_ns, p99_ns] = [0.5, 0.9, 0.99].map(|share| Estimate::quantile(&mut self.frames, share).value);
-        let frame_ns = Estimate::quantile(&mut self.turns, 0.25);
+        let frame_ns = Estimate::quantile_over_time(&mut self.turns, 0.25);
         Ok(Timing { frame_ns, p50_ns, p90_ns, p99_ns, frames: self.frames.len() })
     }
 }

@@ -27,6 +27,15 @@ impl Estimate {
         Self { value: at(rank.round()), low: at((rank - spread).floor()), high: at((rank + spread).ceil()) }
     }
 
+    /// The same for samples in order of time. A machine drifts, so the interval also covers each third's own quantile.
+    pub(super) fn quantile_over_time(samples: &mut [f64], share: f64) -> Self {
+        let thirds = samples.chunks_mut(samples.len().div_ceil(3)).map(|third| Self::quantile(third, share).value);
+        let (least, greatest) =
+            thirds.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+        let whole = Self::quantile(samples, share);
+        Self { low: whole.low.min(least), high: whole.high.max(greatest), ..whole }
+    }
+
     /// Whether this time is longer than `before` by more than the tolerance, with intervals that do not meet.
     pub fn is_slower_than(&self, before: &Self) -> bool {
         self.value > before.value * TOLERANCE && self.low > before.high
@@ -55,6 +64,12 @@ mod tests {
         let mut samples: Vec<f64> = (1..=100).rev().map(f64::from).collect();
         assert_eq!(Estimate::quantile(&mut samples, 0.5), Estimate { value: 51.0, low: 40.0, high: 61.0 });
         assert_eq!(Estimate::quantile(&mut [7.0], 0.25), Estimate { value: 7.0, low: 7.0, high: 7.0 });
+    }
+
+    #[test]
+    fn drift_widens_the_interval() {
+        let mut samples = [[10.0; 50], [10.0; 50], [13.0; 50]].concat();
+        assert_eq!(Estimate::quantile_over_time(&mut samples, 0.25), Estimate { value: 10.0, low: 10.0, high: 13.0 });
     }
 
     #[test]
