@@ -23,7 +23,6 @@ impl Contender {
 
     /// The mean time of a run, over at least `duration`.
     fn time(&mut self, duration: Duration) -> Duration {
-        (self.run)();
         let (start, mut runs) = (Instant::now(), 0);
         while start.elapsed() < duration {
             // Doubling keeps the clock's own cost out of short runs.
@@ -41,6 +40,8 @@ pub fn race(contenders: &mut [Contender]) -> Vec<Duration> {
     let mut times = vec![Vec::new(); contenders.len()];
     for _ in 0..ROUNDS {
         for (contender, times) in contenders.iter_mut().zip(&mut times) {
+            // The first runs win back the caches from the contender before.
+            contender.time(Duration::from_millis(1));
             times.push(contender.time(Duration::from_micros(500)));
         }
     }

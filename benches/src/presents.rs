@@ -34,8 +34,14 @@ pub fn on(backend: Backend, workload: &Workload) -> Option<Contender> {
     };
     assert_eq!(workload.check(0, &image), Ok(()));
 
-    let mut order = (0..frames.len()).cycle();
-    let run = move || play(&mut emulator, &frames[order.next().unwrap_or_default()]);
+    let (mut order, draws) = ((0..frames.len()).cycle(), *workload != Workload::flips(workload.window));
+    let run = move || {
+        play(&mut emulator, &frames[order.next().unwrap_or_default()]);
+        // The emulator puts off drawing a window that nobody sees.
+        if draws {
+            emulator.finish().expect("the device is not lost");
+        }
+    };
     Some(Contender::new(format!("{backend:?}").to_lowercase(), run))
 }
 
@@ -43,5 +49,4 @@ fn play(emulator: &mut Emulator, inputs: &[Input]) {
     for input in inputs {
         assert!(emulator.apply(input).result.succeeded(), "{} failed: {:?}", input.name(), emulator.refusal());
     }
-    emulator.finish().expect("the device is not lost");
 }

@@ -9,6 +9,7 @@ use flipcheck_api::{Image, Point};
 use serde::Serialize;
 use winit::window::Window;
 
+use super::measure::WARM_UP;
 use super::stage::{self, Request};
 use super::{WINDOW, Workload};
 use crate::target::{EmulatorTarget, Target, TargetError, TargetSpec};
@@ -18,7 +19,7 @@ struct Host {
     target: EmulatorTarget,
     window: Option<Arc<Window>>,
     desktop: Desktop,
-    /// The share of each frame's time that is wasted after it, to test the detection of regressions.
+    /// The share of each turn's time that is wasted after it, to test the detection of regressions.
     slowdown: f64,
 }
 
@@ -62,17 +63,14 @@ impl Host {
     /// The wait for the last frame to reach the window system counts as part of that frame.
     fn time(&mut self, workload: &Workload, numbers: Range<u32>) -> Result<Vec<Duration>, TargetError> {
         self.desktop.pump(Duration::ZERO);
-        let (frames, mut times) = (workload.frames(numbers), Vec::new());
-        for (left, frame) in (0..frames.len()).rev().zip(frames.chunks(1)) {
-            let start = Instant::now();
-            self.target.time(frame)?;
-            if left == 0 {
-                self.target.emulator().finish()?;
-            }
-            let end = start.elapsed().mul_f64(1.0 + self.slowdown);
-            while start.elapsed() < end {}
-            times.push(start.elapsed());
-        }
+        let mut times = self.target.time(&workload.frames(numbers))?;
+        let counted: Duration = times.iter().skip(WARM_UP as usize).sum();
+        let start = Instant::now();
+        self.target.emulator().finish()?;
+        // Time wasted any earlier would overlap the window system's work, and slow nothing down.
+        let end = start.elapsed() + (counted + start.elapsed()).mul_f64(self.slowdown);
+        while start.elapsed() < end {}
+        times.last_mut().into_iter().for_each(|last| *last += start.elapsed());
         Ok(times)
     }
 

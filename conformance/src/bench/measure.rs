@@ -8,7 +8,7 @@ use super::{Estimate, Stage, Workload};
 use crate::target::TargetError;
 
 /// Frames at the start of a turn that are not counted: they fill the present queue, and the caches.
-const WARM_UP: u32 = 4;
+pub(super) const WARM_UP: u32 = 4;
 const FEWEST_FRAMES: u32 = 8;
 /// Turns are short so that most of them escape whatever else the machine does.
 const TURN: Duration = Duration::from_millis(4);

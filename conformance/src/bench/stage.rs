@@ -57,7 +57,7 @@ struct Host {
 }
 
 impl Stage {
-    /// Starts a target. The emulator runs in a second `flipcheck`, and wastes `slowdown` percent of each frame.
+    /// Starts a target. The emulator runs in a second `flipcheck`, and wastes `slowdown` percent more time.
     pub fn open(spec: &TargetSpec, screen: Screen, slowdown: u32) -> Result<Self, TargetError> {
         let name = spec.to_string();
         if !spec.is_emulator() {

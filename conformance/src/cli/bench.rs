@@ -65,7 +65,7 @@ pub(super) struct Args {
     /// Write the latest times for github-action-benchmark (customSmallerIsBetter)
     #[arg(long, value_name = "FILE", help_heading = "History", group = "drawn")]
     export: Option<PathBuf>,
-    /// Make the emulator waste this share of each frame, to test --compare
+    /// Make the emulator take this much longer, to test --compare
     #[arg(long, value_name = "PERCENT", default_value_t = 0, hide = true)]
     plant_slowdown: u32,
     #[arg(long, hide = true)]
