@@ -181,7 +181,8 @@ fn a_call_that_ends_late_is_not_missing() {
 
 #[test]
 fn text_is_read_however_it_was_saved() {
-    let text = "0 \x1b[1mF\x1b[0m(a\x1b[0m = \x1b[34m\"é\r\nb\"\x1b[0m, b = TRUE)\r\n\r\n\t1 G() // incomplete \r\n";
+    let text =
+        "0 \x1b[1mF\x1b[0m(a\x1b[0m = \x1b[34m\"é\r\nb\"\x1b[0m, b = TRUE)\r\n\r\n\t1\u{a0}G() // incomplete \r\n";
     let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
     for file in [text.into(), format!("\u{feff}{text}").into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
     {

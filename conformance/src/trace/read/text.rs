@@ -28,6 +28,11 @@ impl Lines<'_> {
             let plain = anstream::adapter::strip_bytes(&text[start..]).into_vec();
             text.splice(start.., plain);
         }
+        // Text copied from a web page has no-break spaces.
+        if !text[start..].is_ascii() {
+            let spaced = String::from_utf8_lossy(&text[start..]).replace('\u{a0}', " ");
+            text.splice(start.., spaced.into_bytes());
+        }
         Ok(length > 0)
     }
 
