@@ -26,7 +26,8 @@ fn leak() -> (Dump, u64, u64) {
 #[test]
 fn a_leak_is_found_in_whatever_shows_it() {
     let (dump, made, reset) = leak();
-    let filters: [&dyn Fn(u64, &str) -> bool; 3] =
+    type Filter<'a> = &'a dyn Fn(u64, &str) -> bool;
+    let filters: [Filter<'_>; 3] =
         [&|number, _| number < made, &|_, line| line.contains("GetDeviceCaps"), &|_, line| {
             line.contains("VertexBuffer9::")
         }];
