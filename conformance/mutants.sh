@@ -39,10 +39,11 @@ build() (
     cargo mutants --version >/dev/null 2>&1 || { say "installing cargo-mutants" && cargo install --locked cargo-mutants; }
     say "building the judge"
     touch model/src/lib.rs emulator/src/lib.rs
-    CARGO_INCREMENTAL=1 cargo rustc -vv --color never -p flipcheck --example judge_mutant -- \
-        -C save-temps --print "link-args=$results/link" 2>"$work/build" || die "$(tail -n 30 "$work/build")"
+    cargo rustc -vv --color never -p flipcheck --example judge_mutant -- \
+        -C save-temps --print "link-args=$results/link" 2>"$work/build" || die "the judge does not build: try cargo build --examples"
     cp "$results/link" "$work"
     cp -r model emulator "$work"
+    mkdir "$work"/{model,emulator}.out
 )
 
 # Writes each sampled mutant's name, and its diff, to files numbered in the sample's order.

@@ -131,6 +131,9 @@ impl Campaign {
         })?;
         let Progress { mix, reached, .. } = *work.progress.lock().expect("no job panicked");
         let (seconds, interrupted) = (work.elapsed().as_secs_f64(), self.stop.load(Relaxed));
+        if mix.unsupported > 0 && mix.calls == 0 && !interrupted {
+            return Err(TargetError::Failed(format!("{target} could not play a single call")).into());
+        }
         let run = Run { target, seed: self.seed, shard: self.shard, seconds, interrupted, mix };
         Ok(Results::of(run, reached, work.triage.into_entries()))
     }

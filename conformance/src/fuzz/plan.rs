@@ -42,8 +42,8 @@ impl Planner {
         let extent = self.draw(prop_oneof![
             19_000 => Just(8),
             900 => 12..40_u32,
-            96 => 64..160_u32,
-            4 => 700..1100_u32,
+            100 => 64..160_u32,
+            16 => 700..1100_u32,
         ]);
         let moves = match extent {
             100.. => 8..20,

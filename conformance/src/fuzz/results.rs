@@ -165,14 +165,14 @@ fn describe(target: &str, runs: &[&Run], reached: RuleSet) -> Vec<String> {
     let [cases, calls, rate] = [mix.cases, mix.calls, (mix.calls as f64 / seconds) as u64].map(HumanCount);
     let [succeeded, presents, read_backs] = [mix.succeeded, mix.presents, mix.read_backs].map(|it| mix.percent(it));
     let aside = [
-        (mix.events, "events"),
-        (mix.unsupported, "inputs unsupported"),
-        (mix.avoided, "inputs steered round"),
-        (mix.unjudged, "replies unjudged"),
-        (mix.unrepeated, "findings that did not repeat"),
+        ("events", mix.events),
+        ("unsupported", mix.unsupported),
+        ("steered round", mix.avoided),
+        ("unjudged", mix.unjudged),
+        ("findings not repeated", mix.unrepeated),
     ];
     let aside =
-        aside.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("; {} {what}", HumanCount(*count)));
+        aside.iter().filter(|(_, count)| *count > 0).map(|&(what, count)| format!("; {what}: {}", HumanCount(count)));
     let missed = missed(reached);
     let missed = match missed.len() {
         0 => String::new(),

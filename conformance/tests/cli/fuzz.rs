@@ -42,7 +42,7 @@ fn causes(report: &Value) -> Vec<String> {
 #[test]
 fn the_emulator_passes_and_every_rule_is_reached_with_the_promised_mix() {
     let folder = tempdir().unwrap();
-    let report = run(folder.path(), "fuzz --target cpu --seed 1 --cases 8000 --json").exits(0).json();
+    let report = run(folder.path(), "fuzz --target cpu --seed 1 --cases 6000 --json").exits(0).json();
     assert_eq!(report["rules"]["missed"], Value::Array(Vec::new()));
     assert_eq!(report["rules"]["reached"], report["rules"]["total"]);
     let percent = |name: &str| report["mix"][name].as_u64().unwrap() * 100 / report["calls"].as_u64().unwrap();

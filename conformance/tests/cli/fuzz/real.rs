@@ -43,6 +43,13 @@ fn no_dead_object_is_used_and_unsupported_inputs_are_counted() {
 }
 
 #[test]
+fn a_target_that_plays_nothing_does_not_pass() {
+    let open = || Planted::open(Fault::Around(|_, _| Response::Unsupported(String::new())), None);
+    let error = Campaign { limit: Limit::Cases(3), ..Campaign::default() }.run(open).unwrap_err();
+    assert!(format!("{error:?}").contains("planted could not play a single call"));
+}
+
+#[test]
 fn a_late_crash_is_put_down_to_its_cause_once() {
     let (report, _) = fuzz(100, |planted, input| {
         let is_doomed = planted.history.iter().any(|earlier| method(earlier) == Some(&Method::BeginScene));
@@ -74,7 +81,7 @@ fn a_finding_that_a_fresh_process_does_not_repeat_does_not_count() {
     });
     assert!(!report.has_errors(), "{report}");
     assert_eq!(mix.unrepeated, 1);
-    assert!(report.to_string().contains("1 findings that did not repeat"), "{report}");
+    assert!(report.to_string().contains("findings not repeated: 1"), "{report}");
 }
 
 #[test]
