@@ -110,7 +110,7 @@ test_part() {
             compile "$part" || die "$(<"$work/log")"
             link "$part"
             verdict=$(judge "$part") is_ready=yes
-            [[ $verdict == survived ]] || die "the $part fails without any mutation: $verdict"
+            [[ $verdict == survived ]] || die "the $part fails without any mutation ($verdict): make test must pass first"
         fi
         start=$SECONDS
         verdict=$(try "$part" "$work/$part.$number.diff" "$name")
