@@ -62,7 +62,8 @@ impl Step<'_> {
             self.check_stretch_kinds(device, &from_surface, &to_surface, stretches, exact);
         }
         let odd = source_id == dest_id || (to_surface.is_yuv() && !exact);
-        self.may_fail(odd || self.is_recorded(), Rule::StretchBasic, Codes::REFUSAL);
+        let splits = !keeps_blocks(from_surface.desc.format, from);
+        self.may_fail(odd || splits || self.is_recorded(), Rule::StretchBasic, Codes::REFUSAL);
         self.check_renderer(device);
         self.ok(Rule::StretchBasic)?;
 
@@ -135,10 +136,7 @@ impl Step<'_> {
         let one_lockable = is_lockable_depth(from_format) != is_lockable_depth(to_format);
         let moves_depth = self.note_if(self.state.devices[device].ex && is_depth && one_lockable, Rule::UpdateDepth);
         self.invalid(!moves_depth && (is_depth || from_format != to_format), Rule::UpdateNeeds);
-        let on_blocks = [from, to].iter().all(|rect| {
-            let corner = Size::new(rect.left.unsigned_abs(), rect.top.unsigned_abs());
-            !splits_blocks(to_format, corner) && !splits_blocks(to_format, rect.size())
-        });
+        let on_blocks = keeps_blocks(to_format, from) && keeps_blocks(to_format, to);
         self.may_fail(moves_depth || to_surface.is_yuv() || to_surface.is_exotic(), Rule::UpdateNeeds, Codes::REFUSAL);
         self.check_renderer(device);
         self.ok(Rule::UpdateNeeds)?;
@@ -191,4 +189,10 @@ impl Step<'_> {
         self.render(dest_id, contents, Rule::FrontData);
         Ok(())
     }
+}
+
+/// Whether every edge of `rect` runs between the pixels that share their chroma.
+fn keeps_blocks(format: Format, rect: Rect) -> bool {
+    let corner = Size::new(rect.left.unsigned_abs(), rect.top.unsigned_abs());
+    !splits_blocks(format, corner) && !splits_blocks(format, rect.size())
 }

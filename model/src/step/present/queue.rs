@@ -48,6 +48,8 @@ impl Step<'_> {
         let present_id = self.count_present(id, picture.is_none());
         if picture.is_some() {
             self.state.chains[id].has_presented = true;
+        } else {
+            self.hold_picture(id);
         }
         self.note_if(self.state.chains[id].effect == SwapEffect::FLIPEX, Rule::FlipexHandoff);
         if self.is_recorded() {

@@ -1,5 +1,7 @@
 //! What a frame does to its window or screen when its turn comes.
 
+use std::sync::Arc;
+
 use flipcheck_api::{Color, Format, SwapEffect, WindowId};
 
 use crate::contents::{Blit, Contents};
@@ -15,12 +17,7 @@ impl Step<'_> {
         self.effects.push(Effect::Shown(id, frame.id));
         self.count_shown(id, &frame);
         let chain = self.state.chains.snapshot(id);
-        let Some(picture) = frame.picture else {
-            self.state.chains[id].screen = chain.screen.blaming(Rule::DonotflipRepeat);
-            let window = self.state.window_mut(chain.params.window)?;
-            window.picture = window.picture.blaming(Rule::DonotflipRepeat);
-            return None;
-        };
+        let picture = frame.picture?;
         if !chain.params.windowed {
             self.state.chains[id].screen = painted(&chain.screen, &picture);
             self.forget_window(picture.window);
@@ -30,6 +27,19 @@ impl Step<'_> {
             None
         } else {
             self.show_in_window(id, &chain, &picture)
+        }
+    }
+
+    /// Lays any wrong picture from now on, already shown or still queued, to the DONOTFLIP that should have kept it.
+    pub(super) fn hold_picture(&mut self, id: Id<Chain>) {
+        let chain = &mut self.state.chains[id];
+        chain.screen = chain.screen.blaming(Rule::DonotflipRepeat);
+        for picture in chain.queue.iter_mut().filter_map(|frame| frame.picture.as_mut()) {
+            Arc::make_mut(picture).blame = Rule::DonotflipRepeat;
+        }
+        let window = chain.params.window;
+        if let Some(window) = self.state.window_mut(window) {
+            window.picture = window.picture.blaming(Rule::DonotflipRepeat);
         }
     }
 
