@@ -144,8 +144,8 @@ impl Runtime {
 
     pub(super) fn set_foreign_overlay(&mut self, on: bool) {
         self.desktop.foreign_overlay = on;
-        if on {
-            self.move_overlay(None);
+        if let Some(position) = self.desktop.overlay.as_ref().and_then(|plane| plane.position) {
+            self.refresh_host(position.window, None);
         }
     }
 
@@ -165,7 +165,8 @@ impl Runtime {
 
     /// Lays the overlay over `target`, whose top left is at `origin` on the desktop.
     pub(super) fn draw_overlay(&mut self, target: engine::Surface, origin: Point) {
-        let (Some(plane), Some(overlay)) = (&self.desktop.overlay, &self.hardware.overlay) else { return };
+        let plane = self.desktop.overlay.as_ref().filter(|_| !self.desktop.foreign_overlay);
+        let (Some(plane), Some(overlay)) = (plane, &self.hardware.overlay) else { return };
         let (Some(picture), Some(Position { from, to, clip, .. })) = (plane.picture, plane.position) else { return };
         let decoding = Decoding {
             limited_rgb: plane.flags.contains(PresentFlags::OVERLAY_LIMITEDRGB),
