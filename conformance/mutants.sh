@@ -68,7 +68,8 @@ compile() {
             incremental=*) words[place]=incremental=$work/incremental ;;
         esac
     done
-    (cd "$work" && env "${words[@]}" --cap-lints allow) >"$work/log" 2>&1
+    # Link-time optimisation would take most of the time of a rebuild.
+    (cd "$work" && env "${words[@]}" --cap-lints allow -C lto=off) >"$work/log" 2>&1
 }
 
 # The first definition of a symbol wins, and that is the mutant's.
