@@ -154,6 +154,7 @@ questions! {
             Latency "latency" Open "The frame latency, which is 3 on plain Direct3D 9."
             Buffers "buffers" Open "One more than the back buffers."
             Smaller "smaller" Open "The smaller of those two."
+            FlipexBuffers "flipex-buffers" Open "The frame latency; but until one is set, FLIPEX queues one more than its back buffers."
             One "one" Open "One: a present waits whenever a frame is pending."
         }
         ImmediateSlot "immediate-slot" 7 FlipexOverride "Does an immediate FLIPEX frame need room in the queue, although it replaces a frame?" {
@@ -389,7 +390,7 @@ questions! {
             Occluded "occluded" Open "It is occluded, wherever its window is."
             AsDevice "as-device" Open "Whatever the device reports."
         }
-        ModeDisagrees "mode-disagrees" 21 ResetexMode "What if the mode argument's rate, or its format beyond alpha, differs from the parameters'?" {
+        ModeDisagrees "mode-disagrees" 21 ModeAgrees "What if the mode argument's rate, or its format beyond alpha, differs from the parameters'?" {
             Refused "refused" Open "The call fails."
             ParametersWin "parameters-win" Open "The parameters count."
             ModeWins "mode-wins" Open "The mode's rate counts, and the parameters' format."

@@ -204,13 +204,13 @@ rules! {
     SwapFsAlpha "swap.fs-alpha" [SWAP]
         "Full-screen FLIP and DISCARD need not keep alpha, unless the driver has D3DCAPS3_ALPHA_FULLSCREEN_FLIP_OR_DISCARD."
     SwapVisible "swap.visible" [SWAP]
-        "A full-screen device window must be visible when it is presented to."
+        "A full-screen device needs its window on the screen, so neither that nor its focus window may be destroyed before it."
     FlipexVista "flipex.vista" [FLIP_MODE]
         "Before Windows 7, SwapEffect FLIPEX does not give a flip-model chain."
     FlipexHandoff "flipex.handoff" [SWAP]
         "FLIPEX hands whole frames to the compositor."
     FlipexExtra "flipex.extra" [FLIP_MODE]
-        "FLIPEX has one buffer more than BackBufferCount, and can queue that many frames."
+        "FLIPEX has one buffer more than BackBufferCount, and may queue that many frames."
     FlipexCount "flipex.count" [CHAIN_TEST_EX]
         "FLIPEX works with any count of back buffers, although 2 to 4 are advised."
     FlipexHwnd "flipex.hwnd" [FLIP_MODE]
@@ -275,6 +275,8 @@ rules! {
         "A back buffer held across a reset on 9Ex keeps its size and belongs to the device; the chain stays the same object."
     ResetexMode "resetex.mode" [device_ex("resetex"), test_ex("test_reset_ex")]
         "pFullscreenDisplayMode has the back buffer's size in full screen and is NULL in a window; otherwise ResetEx gives D3DERR_INVALIDCALL."
+    ModeAgrees "mode.agrees" []
+        "In full screen, pFullscreenDisplayMode should give the same size, format and refresh rate as the parameters."
     ResetexFailed "resetex.failed" [device_ex("resetex"), test_ex("test_reset_ex")]
         "After a failed reset on 9Ex, a valid one succeeds; until then the device may report D3DERR_DEVICELOST."
     ChainAdditional "chain.additional" [device("createadditionalswapchain"), test("test_swapchain")]
@@ -296,7 +298,7 @@ rules! {
     RtData "rt.data" [device("getrendertargetdata")]
         "GetRenderTargetData copies a single-sampled render target to a SYSTEMMEM surface of the same size and format, and otherwise fails."
     LockFlags "lock.flags" [surface("lockrect"), guide("d3dlock")]
-        "LockRect gives access to a rectangle of a lockable surface until UnlockRect; with D3DLOCK_DONOTWAIT it may give D3DERR_WASSTILLDRAWING."
+        "LockRect gives access to a rectangle of a lockable surface until UnlockRect; D3DLOCK_DISCARD needs a NULL pRect, and with D3DLOCK_DONOTWAIT it may give D3DERR_WASSTILLDRAWING."
     LockMsaa "lock.msaa" [surface("lockrect")]
         "A multisampled surface cannot be locked."
     LockPool "lock.pool" [guide("accessing-surface-memory-directly")]
@@ -554,7 +556,7 @@ rules! {
     ObjectContainer "object.container" [test("test_refcount")]
         "A back buffer's container is its chain, a texture level's is its texture, and any other surface's is the device."
     ObjectInterface "object.interface" [test_ex("test_qi_ex_to_base")]
-        "An object has the 9Ex interfaces exactly when it descends from Direct3DCreate9Ex; any that it lacks gives E_NOINTERFACE."
+        "An object has the methods of its own kind, and the 9Ex ones only if it descends from Direct3DCreate9Ex; anything else gives E_NOINTERFACE."
     ObjectReleased "object.released" []
         "A pointer that is NULL, or whose object has been destroyed, must not be used."
     ObjectDevice "object.device" []

@@ -50,8 +50,8 @@ pub struct Device {
     pub driver_error: DriverError,
     /// How many frames it may queue.
     pub latency: u32,
-    /// Whether the latency was last set to 0, for the default.
-    pub latency_zeroed: bool,
+    /// The latency that the program last asked for, where 0 is the default.
+    pub latency_asked: Option<u32>,
     /// Whether dialog-box mode is on.
     pub dialog_mode: bool,
     /// Its gamma ramp, once one has been set.

@@ -171,7 +171,8 @@ impl Step<'_> {
         }
         let Some(&mode) = self.listed_modes(adapter, format, filter).get(index as usize) else {
             // Programs enumerate until this fails, so it is nobody's fault.
-            let codes = if DISPLAY_FORMATS.contains(&format) { Codes::REFUSAL } else { Codes::INVALID_CALL };
+            let has_modes = DISPLAY_FORMATS.contains(&format) && format != Format::X1R5G5B5;
+            let codes = if has_modes { Codes::REFUSAL } else { Codes::INVALID_CALL };
             return self.stop(Rule::ModeEnum, codes);
         };
         self.give(Rule::ModeEnum, Output::Mode { mode: if filter.is_some() { mode } else { plain(mode) } })

@@ -5,7 +5,7 @@ use flipcheck_api::{Behavior, Float, GammaRamp, Handle, Output, Point, Rect, Ren
 use super::{Done, Step};
 use crate::question::readings::WindowedGamma;
 use crate::state::{Binding, Device, Health, Id, Object, Pipeline};
-use crate::{Codes, Rule};
+use crate::{Codes, Rule, Severity};
 
 /// The pixels of a viewport.
 pub(super) fn viewport_rect(viewport: &Viewport) -> Rect {
@@ -126,7 +126,10 @@ impl Step<'_> {
     }
 
     pub(super) fn set_scene(&mut self, id: Id<Device>, open: bool) -> Done {
-        self.invalid(self.state.devices[id].pipeline.in_scene == open, Rule::ScenePairs);
+        let Device { pipeline, health, .. } = self.state.devices[id];
+        self.fail(pipeline.in_scene == open, Rule::ScenePairs, Codes::INVALID_CALL);
+        // On a device in trouble, the other half of the pair may have failed through no fault of the caller's.
+        self.blame(pipeline.in_scene == open && health == Health::Sound, Rule::ScenePairs, Severity::Error);
         self.check_renderer(id);
         self.ok(Rule::ScenePairs)?;
         self.state.devices[id].pipeline.in_scene = open;

@@ -94,7 +94,7 @@ impl Step<'_> {
         let allowed = dest.is_target() || plain_to_plain;
         if allowed || !self.note_if(exact && self.state.devices[device].ex, Rule::StretchEx) {
             self.note(Rule::StretchKinds);
-            self.refuse(!allowed, Rule::StretchKinds);
+            self.invalid(!allowed, Rule::StretchKinds);
         }
         let (from, to) = (source.desc.format, dest.desc.format);
         let everyday = |format| matches!(format, Format::X8R8G8B8 | Format::A8R8G8B8 | Format::R5G6B5);

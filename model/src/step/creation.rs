@@ -63,7 +63,7 @@ impl Step<'_> {
             mode_change: ModeChange::None,
             driver_error: DriverError::None,
             latency: Device::DEFAULT_LATENCY,
-            latency_zeroed: false,
+            latency_asked: None,
             dialog_mode: false,
             gamma: None,
             channel: ChannelState::default(),

@@ -7,12 +7,12 @@ use flipcheck_api::{
 };
 
 use super::{Done, Halt, Step};
-use crate::Rule;
 use crate::contents::Contents;
 use crate::question::readings::{
     DisjointCompositionOn, ExLost, FullScreenMinimised, FullScreenModeChange, WindowedModeChange,
 };
 use crate::state::{Device, DriverError, Health, Holder, Id, Minimizer, ModeChange, Object, SCREEN_FORMAT, Window};
+use crate::{Rule, Severity};
 
 impl Step<'_> {
     pub(super) fn event(&mut self, event: &Event) -> Done {
@@ -168,7 +168,7 @@ impl Step<'_> {
         if self.full_screen_devices_of(id).is_empty() && self.state.devices.select(has_focus_there).is_empty() {
             return Ok(());
         }
-        self.note(Rule::SwapVisible);
+        self.blame(true, Rule::SwapVisible, Severity::Warning);
         self.undefined()
     }
 

@@ -53,6 +53,7 @@ impl Step<'_> {
     fn allow_hidden_loss(&mut self, id: Id<Device>) {
         let device = &self.state.devices[id];
         if self.is_recorded() && !device.ex && device.health == Health::Sound && self.either() {
+            self.note(Rule::LostCauses);
             self.lose(id);
         }
     }
@@ -150,8 +151,10 @@ impl Step<'_> {
             };
         let status = self.status(id, window, covered, Rule::PresentNext);
         if device.full_screen.is_some() && status.occluded {
-            // The display has gone back to the desktop's mode, and either code tells of that.
-            return Status { codes: status.codes | HResult::MODE_CHANGED, ..status };
+            // The display has gone back to the desktop's mode, and either code tells of that. Some versions of Windows
+            // are seen to say nothing, which only a target in virtual time is not allowed.
+            let codes = status.codes | HResult::MODE_CHANGED;
+            return Status { codes: if self.is_virtual() { codes } else { codes | HResult::OK }, ..status };
         }
         status
     }

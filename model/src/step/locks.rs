@@ -12,7 +12,7 @@ use crate::{Codes, Question, Rule, Severity, Shape};
 impl Step<'_> {
     /// Collects the faults of direct access to a surface that allows none.
     fn check_lockable(&mut self, id: Id<Surface>, surface: &Surface) {
-        self.refuse(surface.is_multisampled(), Rule::LockMsaa);
+        self.invalid(surface.is_multisampled(), Rule::LockMsaa);
         self.check_owner_may_read(id);
         self.check_allocator(surface.device);
         match surface.origin {
@@ -21,7 +21,10 @@ impl Step<'_> {
                 self.invalid(!surface.lockable, Rule::LockableRequired);
             }
             Origin::Level(_) => {
-                self.refuse(surface.in_video_memory() && !surface.desc.usage.contains(Usage::DYNAMIC), Rule::LockPool);
+                let is_static = surface.in_video_memory() && !surface.desc.usage.contains(Usage::DYNAMIC);
+                // A driver's own four-character formats may lock in any pool.
+                self.invalid(is_static && surface.desc.format.0 <= u16::MAX.into(), Rule::LockPool);
+                self.may_fail(is_static, Rule::LockPool, Codes::INVALID_CALL);
                 self.may_fail(surface.desc.usage.contains(Usage::AUTOGENMIPMAP), Rule::LockPool, Codes::REFUSAL);
             }
             _ if surface.is_depth() => {
@@ -31,9 +34,9 @@ impl Step<'_> {
                         DepthLocks::D16Only => surface.desc.format == Format::D16_LOCKABLE,
                         DepthLocks::ExplicitOnly => surface.origin != Origin::AutoDepth,
                     };
-                self.refuse(!locks && !surface.is_exotic(), Rule::LockPool);
+                self.invalid(!locks && !surface.is_exotic(), Rule::LockPool);
             }
-            _ => self.refuse(surface.is_target() && !surface.lockable, Rule::LockPool),
+            _ => self.invalid(surface.is_target() && !surface.lockable, Rule::LockPool),
         }
         let restricted = surface.desc.usage.contains(Usage::RESTRICTED_CONTENT);
         self.may_fail(restricted, Rule::ProtectLock, Codes::REFUSAL);
@@ -59,7 +62,10 @@ impl Step<'_> {
             let rect = usable.filter(|_| !flags.contains(LockFlags::DISCARD)).unwrap_or(surface.rect());
             self.store(id, surface.contents.forgotten(rect), Rule::LockFlags);
         }
-        self.state.surfaces[id].access = Some(Access::Lock { rect: usable, flags, disturbed: false });
+        // A level may be unlocked through its texture, which a recording does not pass on, so there no lock is kept.
+        if !(self.is_recorded() && matches!(surface.origin, Origin::Level(_))) {
+            self.state.surfaces[id].access = Some(Access::Lock { rect: usable, flags, disturbed: false });
+        }
         self.ok(Rule::LockFlags)?;
         if let Some((row, _)) = Image::layout(surface.desc.format, surface.desc.size()) {
             let (row, padded) = (row as u32, row.next_multiple_of(4) as u32);
@@ -76,6 +82,7 @@ impl Step<'_> {
         let discardable = surface.desc.usage.contains(Usage::DYNAMIC) || matches!(surface.origin, Origin::Chain(_));
         let bad_discard =
             flags.contains(LockFlags::DISCARD) && (has_rect || !discardable || flags.contains(LockFlags::READONLY));
+        self.blame(flags.contains(LockFlags::DISCARD) && has_rect, Rule::LockFlags, Severity::Warning);
         let unlisted = !LockFlags::ALL.without(LockFlags::NOOVERWRITE).contains(flags);
         self.may_fail(bad_discard || unlisted, Rule::LockFlags, Codes::REFUSAL);
     }

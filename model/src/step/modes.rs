@@ -47,7 +47,7 @@ impl Step<'_> {
             match mode.filter(agrees) {
                 Some(mode) => rate = self.agreed_rate(&mode, format, rate),
                 None if resetting => self.invalid(true, Rule::ResetexMode),
-                None => self.refuse(true, Rule::ResetexMode),
+                None => self.refuse(true, Rule::ModeAgrees),
             }
         }
         let wanted = DisplayMode::new(size.width, size.height, rate, format);
@@ -80,7 +80,7 @@ impl Step<'_> {
             return rate;
         }
         match self.reading() {
-            ModeDisagrees::Refused => self.refuse(true, Rule::ResetexMode),
+            ModeDisagrees::Refused => self.refuse(true, Rule::ModeAgrees),
             ModeDisagrees::ParametersWin => {}
             ModeDisagrees::ModeWins => return mode.refresh_hz,
         }

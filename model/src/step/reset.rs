@@ -29,7 +29,7 @@ impl Step<'_> {
         };
         self.should_not(device.thread != self.state.world.thread, Question::ForeignThread);
         let plan = self.plan_chain(&asker, params, mode);
-        self.must_not(
+        self.should_not(
             device.dialog_mode && !params.windowed && !suits_dialogs(&plan.written),
             Question::DialogConditions,
         );

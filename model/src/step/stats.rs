@@ -129,14 +129,14 @@ impl Step<'_> {
         }
         self.ok(Rule::LatencyRange)?;
         let device = &mut self.state.devices[id];
-        (device.latency, device.latency_zeroed) = (latency, asked == 0);
+        (device.latency, device.latency_asked) = (latency, Some(asked));
         Ok(())
     }
 
     pub(super) fn get_latency(&mut self, id: Id<Device>) -> Done {
         self.check_not_removed(id);
-        let Device { latency, latency_zeroed, .. } = self.state.devices[id];
-        let reads_zero = latency_zeroed && self.reads(LatencyZero::Zero);
+        let Device { latency, latency_asked, .. } = self.state.devices[id];
+        let reads_zero = latency_asked == Some(0) && self.reads(LatencyZero::Zero);
         self.give_count(Rule::LatencyRange, if reads_zero { 0 } else { latency })
     }
 

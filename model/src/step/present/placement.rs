@@ -190,7 +190,7 @@ impl Step<'_> {
     fn apply_dirty_region(&mut self, picture: &mut Picture, chain: &Chain, region: &Region) {
         let effect = chain.params.swap_effect;
         self.must_not(effect == SwapEffect::FLIPEX, Question::FlipexDirty);
-        self.must_not(!matches!(effect, SwapEffect::FLIPEX | SwapEffect::COPY), Question::DirtyWithoutCopy);
+        self.should_not(!matches!(effect, SwapEffect::FLIPEX | SwapEffect::COPY), Question::DirtyWithoutCopy);
         self.must_not(region.malformed, Question::MalformedRegion);
         let Some(blit) = picture.blit else { return };
         // Windows builds no region from a rectangle that is inside out, and says nothing of what it does then.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flipcheck_api::{HResult, SwapEffect, WindowId};
 
 use crate::question::readings::{DonotflipImmediate, ImmediateSlot, QueueLimit, QueuedAtTeardown, RefusedPresentId};
-use crate::state::{Chain, Frame, Id, Picture};
+use crate::state::{Chain, Device, Frame, Id, Picture};
 use crate::step::{Done, Step};
 use crate::{Effect, Rule};
 
@@ -30,7 +30,8 @@ impl Step<'_> {
     }
 
     fn queue_limit(&mut self, chain: &Chain) -> u32 {
-        let (latency, buffers) = (self.state.devices[chain.device].latency, chain.params.count + 1);
+        let Device { latency, latency_asked: asked, .. } = self.state.devices[chain.device];
+        let buffers = chain.params.count + 1;
         if self.is_live() {
             // Hidden blanks would explain away any limit, and a real compositor holds frames of its own.
             return latency.max(buffers);
@@ -39,6 +40,8 @@ impl Step<'_> {
             QueueLimit::Latency => latency,
             QueueLimit::Buffers => buffers,
             QueueLimit::Smaller => latency.min(buffers),
+            QueueLimit::FlipexBuffers if chain.effect == SwapEffect::FLIPEX && asked.unwrap_or(0) == 0 => buffers,
+            QueueLimit::FlipexBuffers => latency,
             QueueLimit::One => 1,
         }
     }
