@@ -104,14 +104,15 @@ impl Runtime {
 
     /// The part of a present that waits for no frame: the overlay is hidden, or follows its window.
     pub(super) fn place_overlay(&mut self, chain: ChainId, placement: &Placement, present: PresentExFlags) {
-        let flags = self.chains[chain].params.flags;
+        let (flags, has_window) = (self.chains[chain].params.flags, self.desktop.window(placement.window).is_some());
         let plane =
             self.desktop.overlay.get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None });
         let hides = present.contains(PresentExFlags::HIDEOVERLAY);
-        plane.hidden = hides || plane.hidden && present.contains(PresentExFlags::UPDATEOVERLAYONLY);
         if hides {
+            plane.hidden = true;
             self.move_overlay(None);
-        } else if self.desktop.window(placement.window).is_some() {
+        } else if has_window {
+            plane.hidden &= present.contains(PresentExFlags::UPDATEOVERLAYONLY);
             self.move_overlay(self.overlay_position(placement));
         }
     }
