@@ -24,6 +24,7 @@ lint: ## Run rustfmt, clippy, rustdoc and shellcheck
 	shellcheck -x $(SHELL_SCRIPTS)
 	cargo clippy --workspace --all-targets --all-features --locked -- -D warnings
 	for arch in $(ARCHES); do .ci/windows-cargo $$arch clippy $(WINDOWS_CRATES) --locked -- -D warnings || exit; done
+	.ci/windows-cargo x86_64 clippy -p flipcheck --locked -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --workspace --no-deps --all-features --locked
 
 peers: wine ## Set up Wine, DXVK and the runner, for --target wine, dxvk and dll:PATH
