@@ -8,7 +8,7 @@ TEST_PACKAGES := $(DISPLAY_PACKAGES) vulkan-validationlayers apitrace
 RIVAL_PACKAGES := libyuv-dev libpixman-1-dev
 
 .NOTPARALLEL:
-.PHONY: help test lint peers wine windows dist bench bench-detection mutants faults
+.PHONY: help test lint peers wine windows dist bench bench-detection mutants faults baselines
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -52,3 +52,9 @@ mutants: ## Mutation-test the emulator and the model (about 40 minutes; SHARD=I/
 
 faults: ## Print how long each planted fault takes to find and to shrink
 	cargo test --release -p flipcheck --test cli -- --nocapture planted_faults
+
+baselines: peers ## Rewrite the peers' baselines from the suite and FUZZ_SECONDS (600) of fuzzing each; review the result
+	for peer in wine dxvk; do \
+		judge() { FLIPCHECK_PRIVATE_WINE=1 cargo run -q --release -- "$$@" --target $$peer --bless --baseline conformance/baselines/$$peer.txt; }; \
+		judge suite && judge fuzz --seed 1 --cases 40 && judge fuzz --seconds $${FUZZ_SECONDS:-600} || exit; \
+	done

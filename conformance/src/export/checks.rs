@@ -43,12 +43,13 @@ impl Program<'_> {
             };
             tests.push(equal);
         }
-        let expected = check.values(&self.script.names).join(" or ");
+        let values = check.values(&self.script.names).join(" or ");
+        let expected = if field == OutputCheck::CLEARED { "TRUE" } else { &values };
         self.line(format!(
             "expect({}, {}, {}, (DWORD){actual});",
             tests.join(" || "),
             string(field),
-            string(&expected)
+            string(expected)
         ));
     }
 

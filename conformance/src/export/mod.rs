@@ -28,9 +28,9 @@ It exits with 1 if an expectation fails or the runtime crashes. Written by `flip
 const INCLUDES: &str = r#"#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <windows.h>
 
-#include <initguid.h>
+#define INITGUID
+#include <windows.h>
 
 #include <d3d9.h>
 

@@ -49,7 +49,9 @@ fn open(peer: &str) -> Option<Box<dyn Target>> {
 
 /// Runs `flipcheck` on the very peers that the baselines and the manual describe.
 fn on_peer(folder: &Path, peer: &str, args: &[&str]) -> Option<Ran> {
-    let ran = Ran::of(command(folder).env("FLIPCHECK_PRIVATE_WINE", "1").arg(args[0]).args(["--target", peer]).args(&args[1..]));
+    let ran = Ran::of(
+        command(folder).env("FLIPCHECK_PRIVATE_WINE", "1").arg(args[0]).args(["--target", peer]).args(&args[1..]),
+    );
     available(if ran.status == 3 { Err(TargetError::Unavailable(ran.stderr.trim().into())) } else { Ok(ran) })
 }
 
@@ -59,7 +61,10 @@ fn compile(folder: &Path, arch: &str, source: &str) -> Option<()> {
     let mut compiler = Command::new(format!("{arch}-w64-mingw32-gcc"));
     compiler.args("-std=c99 -pedantic -Wall -Wextra -Wvla -Werror case.c -o case.exe -ld3d9 -lgdi32".split(' '));
     let status = compiler.current_dir(folder).status();
-    assert!(available(status.map_err(|_| TargetError::Unavailable("MinGW (`make peers`)".into())))?.success(), "{source}");
+    assert!(
+        available(status.map_err(|_| TargetError::Unavailable("MinGW (`make peers`)".into())))?.success(),
+        "{source}"
+    );
     Some(())
 }
 
@@ -78,7 +83,9 @@ fn keeps_to_its_baseline(peer: &str) -> Option<()> {
     let suite = on_peer(folder.path(), peer, &[&["suite"], &options[..]].concat())?.exits(0).json();
     assert_eq!(suite["gone"], serde_json::json!([]));
     assert!(suite["targets"][0]["calls"].as_u64() > Some(800), "{suite}");
-    let fuzz = on_peer(folder.path(), peer, &[&["fuzz", "--seed", "1", "--cases", "40"], &options[..]].concat())?.exits(0).json();
+    let fuzz = on_peer(folder.path(), peer, &[&["fuzz", "--seed", "1", "--cases", "40"], &options[..]].concat())?
+        .exits(0)
+        .json();
     assert!(fuzz["calls"].as_u64() > Some(1000), "{fuzz}");
     Some(())
 }
@@ -111,7 +118,11 @@ fn each_listed_divergence_shows_in_its_c_program() {
         for (name, child) in runs {
             let output = child.wait_with_output().unwrap();
             if output.status.code() != Some(peers.contains(name).into()) {
-                wrong.push(format!("{} on {name}\n{}", entry.lines().next().unwrap(), String::from_utf8_lossy(&output.stdout)));
+                wrong.push(format!(
+                    "{} on {name}\n{}",
+                    entry.lines().next().unwrap(),
+                    String::from_utf8_lossy(&output.stdout)
+                ));
             }
         }
     }
@@ -172,7 +183,12 @@ fn the_runner_calls_no_dead_pointer_and_outlives_a_crash() {
 #[test]
 fn a_missing_part_gets_one_line_and_status_3() {
     let folder = folder_with(&[("text.dll", "MZ, and no more")]);
-    let cases = [("wine", "make peers"), ("windows", "needs Windows"), ("dll:text.dll", "not a Windows"), ("dll:gone.dll", "gone.dll")];
+    let cases = [
+        ("wine", "make peers"),
+        ("windows", "needs Windows"),
+        ("dll:text.dll", "not a Windows"),
+        ("dll:gone.dll", "gone.dll"),
+    ];
     for (target, advice) in cases {
         let mut suite = command(folder.path());
         suite.args(["suite", "--target", target]).env("FLIPCHECK_CACHE", "empty").env("FLIPCHECK_PRIVATE_WINE", "1");
@@ -184,17 +200,26 @@ fn a_missing_part_gets_one_line_and_status_3() {
 #[test]
 fn nothing_outlives_a_killed_flipcheck() {
     let folder = folder_with(&[]);
-    let source = "#include <stdio.h>\n#include <windows.h>\nint main(void) { puts(\"up\"); fflush(stdout); Sleep(600000); }\n";
+    let source =
+        "#include <stdio.h>\n#include <windows.h>\nint main(void) { puts(\"up\"); fflush(stdout); Sleep(600000); }\n";
     let (Some(_), Some(())) = (open("wine"), compile(folder.path(), "x86_64", source)) else { return };
     let scratch = folder_with(&[]);
     let mut exec = command(folder.path());
-    let mut child = exec.args(["exec", "--target", "wine", "case.exe"]).env("TMPDIR", scratch.path()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = exec
+        .args(["exec", "--target", "wine", "case.exe"])
+        .env("TMPDIR", scratch.path())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap().trim(), "up");
 
     // Every process of the desktop has its folder in its environment.
     let mark = scratch.path().to_str().unwrap();
-    let is_marked = |process: &fs::DirEntry| fs::read(process.path().join("environ")).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(mark));
-    let left = || fs::read_dir("/proc").unwrap().flatten().filter(is_marked).count() + fs::read_dir(mark).unwrap().count();
+    let is_marked = |process: &fs::DirEntry| {
+        fs::read(process.path().join("environ")).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(mark))
+    };
+    let left =
+        || fs::read_dir("/proc").unwrap().flatten().filter(is_marked).count() + fs::read_dir(mark).unwrap().count();
     assert!(left() > 4);
     child.kill().and_then(|()| child.wait()).unwrap();
     let is_clean = |_| {
