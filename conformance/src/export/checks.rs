@@ -45,12 +45,7 @@ impl Program<'_> {
         }
         let values = check.values(&self.script.names).join(" or ");
         let expected = if field == OutputCheck::CLEARED { "TRUE" } else { &values };
-        self.line(format!(
-            "expect({}, {}, {}, (DWORD){actual});",
-            tests.join(" || "),
-            string(field),
-            string(expected)
-        ));
+        self.line(format!("expect({}, {}, {}, (DWORD){actual});", tests.join(" || "), string(field), string(expected)));
     }
 
     fn check_pixels(&mut self, check: &PixelCheck) {
