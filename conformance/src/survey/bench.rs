@@ -12,8 +12,8 @@ const BENCHES: &str = include_str!("benches.txt");
 const SHORTHANDS: [(&str, &str); 5] = [
     ("{9}", "d3d = Direct3DCreate9()"),
     ("{ex}", "d3d = Direct3DCreate9Ex()"),
-    ("{paint}", "back = dev.GetBackBuffer()\ndev.ColorFill(back, NULL, 0xffff0000)"),
-    ("{stripe}", "dev.ColorFill(back, (0, 0, 16, 48), 0xff0000ff)"),
+    ("{paint}", "dev.Clear(Flags=TARGET, Color=0xffff0000)"),
+    ("{stripe}", "dev.Clear(pRects=[(0, 0, 16, 48)], Flags=TARGET, Color=0xff0000ff)"),
     ("{look}", "settle\nlook main"),
 ];
 

@@ -15,7 +15,7 @@ use crate::verify::menu::Menu;
 /// A search ends after this many nodes.
 pub const NODE_LIMIT: usize = 4000;
 /// A decisive script is looked for up to this many steps beyond a partial one.
-const PATIENCE: usize = 4;
+const PATIENCE: usize = 3;
 
 /// Two readings, by their place among the question's.
 pub(super) type Pair = [usize; 2];

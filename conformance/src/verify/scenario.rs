@@ -118,7 +118,7 @@ const FACETS: &[Facet] = &[
         effects: &["DISCARD", "COPY", "FLIPEX"],
         moves: "dev.TestCooperativeLevel()
             + dev.Reset({full})
-            dev.Reset(Windowed=TRUE, SwapEffect=COPY, BackBufferCount=2)
+            dev.Reset(BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=COPY, BackBufferCount=2)
             target = dev.CreateRenderTarget(4, 3, X8R8G8B8)
             target.Release()
             + back = dev.GetBackBuffer()
@@ -216,7 +216,7 @@ const FACETS: &[Facet] = &[
             + channel.ConfigureSharedResource(HANDLE, FALSE)
             + channel.ConfigureSharedResource(DWM, TRUE)
             + dev.Reset({full})
-            + dev.Reset(Windowed=TRUE, SwapEffect=COPY, PresentationInterval=IMMEDIATE)
+            + dev.Reset(BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=COPY, PresentationInterval=IMMEDIATE)
             + dev.PresentEx(hDestWindowOverride=side)
             open_shared dev HANDLE
             + open_shared dev DWM
@@ -226,7 +226,7 @@ const FACETS: &[Facet] = &[
     Facet {
         name: "two-chains",
         queues: true,
-        moves: "extra = dev.CreateAdditionalSwapChain(Windowed=TRUE, SwapEffect=FLIP, hDeviceWindow=side)
+        moves: "extra = dev.CreateAdditionalSwapChain(BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=FLIP, hDeviceWindow=side)
             + extra = dev.CreateAdditionalSwapChain({windowed})
             extra.Present()
             extra.Release()
@@ -316,6 +316,9 @@ impl Scenario {
             let latencies: String = (2..=most).map(|n| format!("\nex dev.SetMaximumFrameLatency({n})")).collect();
             setups = setups.iter().flat_map(|setup| setup.timings(most, &latencies)).collect();
             setups.push(Setup::new(true, "DISCARD", LATENCIES));
+        } else if facet.name == "statistics" {
+            // The queue has its own scenario, and here each frame more multiplies the orders of the counters.
+            setups.iter_mut().for_each(|setup| setup.count = most.div_ceil(3));
         } else if facet.name == "failure" {
             setups.extend(BOTH.iter().map(|&ex| Setup::new(ex, "DISCARD", DRIVER_ERROR)));
         }
@@ -346,6 +349,8 @@ impl Facet {
                 }));
             }
         }
+        // Creation covers the flags that a runtime does not have.
+        setups.retain(|setup| setup.ex || !setup.flags.contains("NOAUTOROTATE"));
         setups
     }
 }
@@ -387,7 +392,7 @@ impl Setup {
         }
         if *effect == "FLIPEX" && flags.contains("DEVICECLIP") {
             // Under one reading such a chain never presents.
-            text += "dev.Reset(Windowed=TRUE, SwapEffect=COPY, PresentationInterval=IMMEDIATE)\n";
+            text += "dev.Reset(BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=COPY, PresentationInterval=IMMEDIATE)\n";
         }
         for line in
             self.moves.lines().map(str::trim).filter(|line| !line.starts_with(if self.ex { "9 " } else { "ex " }))
