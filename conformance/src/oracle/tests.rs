@@ -98,7 +98,7 @@ fn on_a_live_target_frames_appear_at_any_time_but_in_order() {
 #[test]
 fn the_caller_is_told_which_call_made_what_blocks_reset() {
     let text = EX.replace("9Ex", "9")
-        + "kept = dev.CreateTexture(4, 4, X8R8G8B8, Levels=1, Pool=MANAGED)
+        + "kept = dev.CreateTexture(Width=4, Height=4, Format=X8R8G8B8, Levels=1, Pool=MANAGED)
            leaked = dev.CreateRenderTarget(4, 4, X8R8G8B8)
            dev.Reset(Windowed=TRUE, SwapEffect=COPY)";
     let (_, findings) = judge(Timing::Virtual, &text, &[]);

@@ -13,6 +13,9 @@ use super::machine::{Action, Machine, Node, Purpose};
 use super::scenario::Stage;
 use crate::script::{Expectation, ResultCheck, Script};
 
+/// Remembering readings multiplies the states, so such a search is for a counterexample nearby, not for exhaustion.
+const CONSISTENT_LIMIT: usize = 20_000;
+
 /// What came of looking for a counterexample.
 pub(super) enum Refutation {
     Found(Script),
@@ -31,7 +34,9 @@ impl Verifier {
         let mut is_cut = false;
         for consistent in [false, true] {
             let purpose = Purpose::Refute { law, consistent, stuck: stuck.clone() };
-            let checker = self.machine(vec![stage.clone()], purpose).checker().spawn_bfs().join();
+            let state_limit = if consistent { self.state_limit.min(CONSISTENT_LIMIT) } else { self.state_limit };
+            let checker =
+                Self { state_limit, ..self.clone() }.machine(vec![stage.clone()], purpose).checker().spawn_bfs().join();
             is_cut = checker.model().is_cut();
             let Some(path) = checker.discovery(law.name()) else { break };
             let legs = legs(checker.model(), path.into_vec(), law);

@@ -45,6 +45,7 @@ const QUEUE: Facet = Facet {
         ex dev.SetMaximumFrameLatency(1)
         + 9 chain = dev.GetSwapChain()
         + 9 chain.Present(dwFlags=DONOTWAIT)
+        + 9 chain.Release()
         gpu_busy on
         gpu_busy off
         gpu_finish",
@@ -75,9 +76,7 @@ const FACETS: &[Facet] = &[
         moves: "chain = dev.GetSwapChain()
             chain.GetPresentStats()
             + dev.PresentEx(dwFlags=FORCEIMMEDIATE)
-            + dev.PresentEx(dwFlags=DONOTFLIP | DONOTWAIT)
-            + composition off
-            + composition on",
+            + dev.PresentEx(dwFlags=DONOTFLIP | DONOTWAIT)",
         ..PLAIN
     },
     Facet {
@@ -163,7 +162,7 @@ const FACETS: &[Facet] = &[
         flags: &["0", "DISCARD_DEPTHSTENCIL"],
         moves: "depth = dev.CreateDepthStencilSurface(4, 3, D24S8)
             dev.SetDepthStencilSurface(depth)
-            + depth.Release()
+            depth.Release()
             + auto = dev.GetDepthStencilSurface()
             + dev.SetDepthStencilSurface(auto)
             + auto.Release()
@@ -178,6 +177,7 @@ const FACETS: &[Facet] = &[
         moves: "back = dev.GetBackBuffer()
             back.LockRect()
             back.UnlockRect()
+            back.Release()
             + back.GetDC()
             + back.ReleaseDC()
             dev.BeginScene()
@@ -238,8 +238,8 @@ const FACETS: &[Facet] = &[
         effects: &["DISCARD", "FLIPEX"],
         moves: "rival = d3d.CreateDevice(hFocusWindow=side, {windowed})
             + rival = d3d.CreateDevice(Adapter=1, hFocusWindow=main, hDeviceWindow=side, {windowed})
-            rival.Reset({full})
-            + rival.Reset({windowed})
+            rival.Reset(hDeviceWindow=side, {full})
+            + rival.Reset(hDeviceWindow=side, {windowed})
             rival.Release()
             + rival.TestCooperativeLevel()
             dev.TestCooperativeLevel()
@@ -252,6 +252,7 @@ const FACETS: &[Facet] = &[
 
 /// Nothing but a new device is sure to cure a driver error, and nothing else here may be cured by one.
 const DRIVER_ERROR: &str = "driver_error dev\ndev.Release()\ndev.TestCooperativeLevel()";
+const COMPOSITION: &str = "chain = dev.GetSwapChain()\nchain.GetPresentStats()\ncomposition off\ncomposition on";
 const LATENCIES: &str = "ex dev.SetMaximumFrameLatency(0)\nex dev.SetMaximumFrameLatency(20)
     ex dev.SetMaximumFrameLatency(30)\nex dev.SetMaximumFrameLatency(31)";
 
@@ -317,8 +318,7 @@ impl Scenario {
             setups = setups.iter().flat_map(|setup| setup.timings(most, &latencies)).collect();
             setups.push(Setup::new(true, "DISCARD", LATENCIES));
         } else if facet.name == "statistics" {
-            // The queue has its own scenario, and here each frame more multiplies the orders of the counters.
-            setups.iter_mut().for_each(|setup| setup.count = most.div_ceil(3));
+            setups.push(Setup { interval: "ONE", ..Setup::new(true, "FLIPEX", COMPOSITION) });
         } else if facet.name == "failure" {
             setups.extend(BOTH.iter().map(|&ex| Setup::new(ex, "DISCARD", DRIVER_ERROR)));
         }
@@ -392,7 +392,7 @@ impl Setup {
         }
         if *effect == "FLIPEX" && flags.contains("DEVICECLIP") {
             // Under one reading such a chain never presents.
-            text += "dev.Reset(BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=COPY, PresentationInterval=IMMEDIATE)\n";
+            text += "dev.Reset(BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=COPY, hDeviceWindow=side)\n";
         }
         for line in
             self.moves.lines().map(str::trim).filter(|line| !line.starts_with(if self.ex { "9 " } else { "ex " }))

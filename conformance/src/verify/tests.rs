@@ -145,6 +145,7 @@ fn every_refuted_reading_breaks_a_law() {
             let mut verifier = Verifier::new(Profile::Windows.readings());
             assert!(verifier.readings.pin(question, reading.name));
             let found = verify(&verifier, scenario).counterexamples;
+            assert!(found.iter().all(|it| it.law == law), "{question}: {found:?}");
             let script =
                 &found.iter().find(|it| it.law == law).unwrap_or_else(|| panic!("{question}: {found:?}")).script;
             assert_eq!(script.to_string().parse::<Script>().unwrap().steps.len(), script.steps.len());

@@ -9,7 +9,7 @@ use super::transition::{Transition, each, fails, handle_of, succeeds};
 pub(super) fn nothing_is_undefined(it: &Transition<'_>) -> Option<bool> {
     let loses_screen = matches!(it.input, Input::Event(Event::DestroyWindow { .. }))
         && it.before.devices.iter().any(|(_, device)| device.full_screen.is_some());
-    (!loses_screen).then(|| it.outcome.answer != Answer::Undefined)
+    (!loses_screen && it.outcome.breaches.is_empty()).then(|| it.outcome.answer != Answer::Undefined)
 }
 
 pub(super) fn looking_changes_nothing(it: &Transition<'_>) -> Option<bool> {

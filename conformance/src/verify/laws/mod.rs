@@ -70,7 +70,7 @@ laws! {
     PresentsAgain "presents-again" LostTcl by_search:
         "From every state but removal, some sequence of inputs presents a frame again, whatever the runtime chooses."
     NothingIsUndefined "nothing-is-undefined" ObjectReleased devices::nothing_is_undefined:
-        "A program that keeps its pointers and its full-screen window never meets undefined behaviour."
+        "A call that breaks no rule, in a program that keeps its full-screen window, never meets undefined behaviour."
     LookingChangesNothing "looking-changes-nothing" WindowPicture devices::looking_changes_nothing:
         "A look at pixels, and a question about the device's state, change nothing."
     ReferencesAddUp "references-add-up" ObjectExplicit devices::references_add_up:

@@ -1,6 +1,6 @@
 //! One step, with the facts that laws ask of it.
 
-use flipcheck_api::{Call, HResult, Handle, Hardware, Input, Method, PresentArgs, PresentExFlags};
+use flipcheck_api::{Call, Event, HResult, Handle, Hardware, Input, Method, PresentArgs, PresentExFlags};
 use flipcheck_model::contents::Contents;
 use flipcheck_model::state::{Chain, Device, Id, Object};
 use flipcheck_model::{Answer, Codes, Effect, Expected, Outcome, Shape, State};
@@ -123,7 +123,9 @@ impl<'a> Transition<'a> {
     /// The present, if it hands over back buffer 0 and no buffer is locked.
     pub(super) fn flip(&self) -> Option<Present<'a>> {
         let is_free = |it: &Present<'_>| it.before.buffers.iter().all(|&id| self.before.surfaces[id].access.is_none());
-        self.present.filter(|it| it.queued.is_some() && !it.has(PresentExFlags::DONOTFLIP) && is_free(it))
+        // A hang during the wait would wipe the buffers in the same step.
+        let is_calm = !matches!(self.input, Input::Event(Event::Hang { .. } | Event::OtherHang));
+        self.present.filter(|it| is_calm && it.queued.is_some() && !it.has(PresentExFlags::DONOTFLIP) && is_free(it))
     }
 
     /// The frames that appear in this step.
