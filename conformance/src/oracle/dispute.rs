@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flipcheck_api::{Handle, Hardware, Input, Method, Output, Probe, Reply};
+use flipcheck_api::{Handle, Hardware, Input, Method, Output, Probe, Reply, Timing};
 use flipcheck_model::contents::Contents;
 use flipcheck_model::{Answer, Codes, Expected, Objection, Question, Reading, Readings, Rule, Shape, State, Wrong};
 
@@ -49,7 +49,11 @@ impl<'a> Dispute<'a> {
             _ => (Agreement::Code, Objection { rule: rule_of_wait(ending), wrong: Wrong::Output }),
         };
         let mut judged: Vec<_> = endings.into_iter().map(|ending| (objection(&ending), ending)).collect();
-        judged.sort_by_key(|((agreement, it), ending)| (std::cmp::Reverse(*agreement), ending.evidence(it.rule)));
+        judged.sort_by_key(|((agreement, objection), ending)| {
+            // In a recording any device may have just been lost, which is the last thing to blame.
+            let guesses_loss = hardware.timing == Timing::Recorded && ending.outcome.rules.contains(Rule::LostCauses);
+            (std::cmp::Reverse(*agreement), guesses_loss, ending.evidence(objection.rule))
+        });
         let (agreement, objection) = judged[0].0.clone();
         let nearest = judged.into_iter().filter(|((other, _), _)| *other == agreement).map(|(_, ending)| ending);
         Self { input, reply, agreement, nearest: nearest.collect(), objection }

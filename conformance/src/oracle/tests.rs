@@ -75,6 +75,13 @@ fn a_wrong_code_ends_judging_except_in_a_recording() {
 }
 
 #[test]
+fn in_a_recording_a_loss_that_nothing_shows_is_blamed_last() {
+    let text = EX.replace("9Ex", "9") + "dev.BeginScene()\ndev.Present()";
+    let (_, findings) = judge(Timing::Recorded, &text, &[(5, HResult::OK.into())]);
+    assert_eq!(findings.last().unwrap().rule, Rule::PresentInScene);
+}
+
+#[test]
 fn a_wait_is_judged_only_in_virtual_time() {
     let text = format!("{EX}dev.WaitForVBlank()");
     let (_, findings) = judge(Timing::Virtual, &text, &[(4, HResult::OK.into())]);

@@ -221,9 +221,10 @@ impl Machine {
     }
 }
 
-/// Whether the first device gets a frame into its queue.
+/// Whether a device gets a frame into the queue of its implicit chain. Of two devices, only the first ever presents.
 fn presents(outcome: &Outcome) -> bool {
-    outcome.effects.iter().any(|effect| matches!(effect, Effect::Queued(chain, _) if chain.number() == 0))
+    let is_implicit = |chain| outcome.state.devices.iter().any(|(_, device)| device.chain == chain);
+    outcome.effects.iter().any(|effect| matches!(*effect, Effect::Queued(chain, _) if is_implicit(chain)))
 }
 
 impl Expansion {

@@ -59,9 +59,13 @@ pub(super) fn drops_have_a_cause(it: &Transition<'_>) -> Option<bool> {
 
 pub(super) fn keeps_its_limit(it: &Transition<'_>) -> Option<bool> {
     let present = it.present.filter(|present| present.after.queue.len() > present.before.queue.len())?;
-    let (latency, buffers) = (it.before.devices[present.before.device].latency, present.before.params.count + 1);
+    let device = &it.before.devices[present.before.device];
+    let (latency, buffers) = (device.latency, present.before.params.count + 1);
+    let is_default_flipex =
+        present.before.effect == SwapEffect::FLIPEX && matches!(device.latency_asked, None | Some(0));
     let mut limits = it.outcome.readings.live(Question::QueueLimit).map(|reading| match reading.name {
-        "latency" => latency,
+        "flipex-buffers" if is_default_flipex => buffers,
+        "latency" | "flipex-buffers" => latency,
         "buffers" => buffers,
         "one" => 1,
         _ => latency.min(buffers),
