@@ -1,7 +1,7 @@
 //! A device: its making, its end and its own settings.
 
 use flipcheck_api::{
-    Behavior, DeviceType, DisplayMode, GammaRamp, HResult, Method, Output, PresentParameters, WindowId,
+    Behavior, DeviceType, DisplayMode, GammaRamp, HResult, Method, Output, PresentParameters, SwapEffect, WindowId,
 };
 
 use super::Runtime;
@@ -31,7 +31,8 @@ pub(super) struct Device {
     pub full_screen: Option<DisplayMode>,
     pub health: Health,
     pub state: State,
-    pub latency: u32,
+    /// The frame latency, if the caller has set one.
+    latency: Option<u32>,
     pub dialog_mode: bool,
     /// The ramp that was set, and its tables.
     pub gamma: Option<(GammaRamp, Lookup)>,
@@ -43,6 +44,16 @@ pub(super) struct Device {
 }
 
 impl Device {
+    pub(super) fn latency(&self) -> u32 {
+        self.latency.unwrap_or(DEFAULT_LATENCY)
+    }
+
+    /// How many frames one of its chains may have queued.
+    pub(super) fn queue_limit(&self, params: &PresentParameters) -> u32 {
+        let flipex = params.swap_effect == SwapEffect::FLIPEX;
+        if flipex && self.latency.is_none() { params.count + 1 } else { self.latency() }
+    }
+
     pub(super) fn setting(&self, mode: ModeArgument) -> Setting {
         let (ex, adapter, focus) = (self.ex, self.adapter, self.focus);
         Setting { ex, adapter, focus, default_window: focus, mode, replaces: Some(self.chain) }
@@ -101,7 +112,7 @@ impl Runtime {
             full_screen: None,
             health: Health::default(),
             state: State::default(),
-            latency: DEFAULT_LATENCY,
+            latency: None,
             dialog_mode: false,
             gamma: None,
             grants: Grants::default(),
@@ -140,7 +151,7 @@ impl Runtime {
     pub(super) fn set_frame_latency(&mut self, device: DeviceId, latency: u32) -> Result {
         require(latency <= MAX_LATENCY, "the frame latency is at most 30")?;
         self.require_driver(device)?;
-        self.devices[device].latency = if latency == 0 { DEFAULT_LATENCY } else { latency };
+        self.devices[device].latency = (latency != 0).then_some(latency);
         Ok(())
     }
 

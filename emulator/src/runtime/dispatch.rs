@@ -224,7 +224,7 @@ impl Runtime {
             M::SetGammaRamp { chain, ref ramp, .. } => self.set_gamma_ramp(id, chain, ramp).into(),
             M::GetGammaRamp { chain } => self.gamma_ramp(id, chain).into(),
             M::SetMaximumFrameLatency { latency } => self.set_frame_latency(id, latency)?.into(),
-            M::GetMaximumFrameLatency => self.devices[id].latency.into(),
+            M::GetMaximumFrameLatency => self.devices[id].latency().into(),
             M::WaitForVBlank { chain } => self.implicit_chain(id, chain).map(|_| self.wait_for_blank())?.into(),
             _ => self.call_renderer(id, method)?,
         })

@@ -109,7 +109,7 @@ impl Runtime {
             self.desktop.overlay.get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None });
         let hides = present.contains(PresentExFlags::HIDEOVERLAY);
         if hides {
-            plane.hidden = true;
+            plane.hidden |= plane.position.is_some();
             self.move_overlay(None);
         } else if has_window {
             plane.hidden &= present.contains(PresentExFlags::UPDATEOVERLAYONLY);

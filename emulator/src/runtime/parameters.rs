@@ -141,16 +141,15 @@ impl Runtime {
         let monitor = self.monitor(setting.adapter)?;
         let own_rotation = params.flags.contains(PresentFlags::NOAUTOROTATE);
         let size = if own_rotation { params.size() } else { monitor.turned_size(params.size()) };
-        let format = params.format.without_alpha();
+        let (format, mut refresh_hz) = (params.format.without_alpha(), params.refresh_hz);
 
         forbid(setting.mode == ModeArgument::Null, "full screen needs a display mode")?;
         if let ModeArgument::Given(mode) = setting.mode {
             require(mode.size() == monitor.turned_size(size), "the display mode's size is not the back buffer's")?;
-            require(mode.format.without_alpha() == format, "the display mode's format is not the back buffer's")?;
-            require(mode.refresh_hz == params.refresh_hz, "the display mode's refresh rate is not the parameters'")?;
+            refresh_hz = mode.refresh_hz;
         }
         let fits = |mode: &&DisplayMode| {
-            (mode.size(), mode.format) == (size, format) && [0, mode.refresh_hz].contains(&params.refresh_hz)
+            (mode.size(), mode.format) == (size, format) && [0, mode.refresh_hz].contains(&refresh_hz)
         };
         let lists = &self.hardware.monitors[setting.adapter as usize];
         let unpruned = params.flags.contains(PresentFlags::UNPRUNEDMODE);

@@ -116,7 +116,7 @@ impl Runtime {
 
     fn wait_for_room(&mut self, id: ChainId, flags: Flags) -> Result {
         let chain = &self.chains[id];
-        let limit = self.devices[chain.device].latency.min(chain.params.count + 1) as usize;
+        let limit = self.devices[chain.device].queue_limit(&chain.params) as usize;
         while self.chains[id].queue.len() >= limit {
             require_or(HResult::WASSTILLDRAWING, !flags.contains(Flags::DONOTWAIT), "the present queue is full")?;
             self.wait_on(Some(id));
