@@ -369,6 +369,13 @@ impl Setup {
         (1..=most).flat_map(|count| intervals.iter().map(move |interval| with(count, interval))).collect()
     }
 
+    /// Whether a runtime may go on refusing these parameters, so that the program needs plainer ones to fall back on.
+    fn may_be_refused(&self) -> bool {
+        let clashes =
+            self.effect == "FLIPEX" && ["DEVICECLIP", "LOCKABLE"].iter().any(|flag| self.flags.contains(flag));
+        clashes || self.moves.contains("destroy") || !self.windowed && self.flags.contains("RESTRICTED_CONTENT")
+    }
+
     fn text(&self) -> String {
         let Self { effect, count, interval, flags, .. } = self;
         let depth = if self.moves.contains("Depth") {
@@ -390,9 +397,8 @@ impl Setup {
         if !self.moves.is_empty() {
             text += &format!("dev.Present{ex}()\nvblank\ndev.Reset({own})\n");
         }
-        if *effect == "FLIPEX" && flags.contains("DEVICECLIP") {
-            // Under one reading such a chain never presents.
-            text += "dev.Reset(BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=COPY, hDeviceWindow=side)\n";
+        if self.may_be_refused() {
+            text += "dev.Reset(BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=COPY, hDeviceWindow=side, PresentationInterval=IMMEDIATE)\n";
         }
         for line in
             self.moves.lines().map(str::trim).filter(|line| !line.starts_with(if self.ex { "9 " } else { "ex " }))
