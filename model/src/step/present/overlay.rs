@@ -1,6 +1,6 @@
 //! The hardware overlay: where it is, and the key that it shows through.
 
-use flipcheck_api::{HResult, Overlay, OverlayCaps, PresentExFlags, PresentFlags, Rect, Size, System};
+use flipcheck_api::{HResult, Overlay, OverlayCaps, PresentExFlags, PresentFlags, Rect, Size, System, WindowId};
 
 use crate::contents::{Blit, Coding, Contents};
 use crate::question::readings::{OverlayShrink, OverlayUnhide};
@@ -60,7 +60,10 @@ impl<'a> Step<'a> {
         else {
             // Nothing says where an overlay is after a present that gives it no place, or one too large.
             self.forget_window(picture.window);
-            self.state.chains[id].plane = None;
+            let anywhere = Rect::new(i32::MIN, i32::MIN, i32::MAX, i32::MAX);
+            let blit = Blit { from: Rect::default(), to: anywhere, clip: anywhere, coding: Coding::Plain };
+            self.state.chains[id].plane =
+                Some(Plane { source: unknown(), window: WindowId::NULL, blit, visible: true });
             return;
         };
         let keyed = blit.to.intersect(blit.clip).unwrap_or_default();
