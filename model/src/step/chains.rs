@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use flipcheck_api::{
-    HResult, Output, Pool, PresentFlags, PresentParameters, ResourceType, SurfaceDesc, SwapEffect, Usage,
+    HResult, Output, Pool, PresentFlags, PresentParameters, ResourceType, SurfaceDesc, SwapEffect, Usage, WindowId,
 };
 
 use super::modes::ModeArgument;
@@ -101,7 +101,16 @@ impl Step<'_> {
         plan.written.auto_depth = params.auto_depth;
         self.fail(!device.ex && device.health != Health::Sound, Rule::LostReporters, HResult::DEVICELOST);
         self.may_fail(device.health != Health::Sound || self.is_recorded(), Rule::LostReporters, Codes::TROUBLE);
+        // The page takes a size of 0 from the focus window, and the test that names the device's has only one window.
+        let either_size = self.is_live()
+            && params.window == WindowId::NULL
+            && default_window != device.focus
+            && params.size().area() == 0;
+        self.may_fail(either_size, Rule::PpSizeZero, Codes::REFUSAL);
         self.check_plan(&asker, &plan)?;
+        if either_size {
+            return self.undefined();
+        }
 
         let chain = self.build_chain_at(self.state.chains.next_id(), id, &plan);
         let chain = self.state.chains.insert(chain);
