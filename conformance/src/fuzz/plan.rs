@@ -7,6 +7,9 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use super::dice::Dice;
 
+/// The moves of a case on a real runtime, where making a device costs as much as hundreds of calls.
+const LONG: std::ops::Range<usize> = 200..600;
+
 /// A case as abstract choices.
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
@@ -47,7 +50,7 @@ impl Planner {
         ]);
         let moves = match extent {
             100.. => 8..20,
-            _ if self.long => 60..240,
+            _ if self.long => LONG,
             _ => 16..120,
         };
         let (setting, choices) = self.draw((any::<u64>(), vec(any::<u64>(), moves)));
@@ -57,7 +60,7 @@ impl Planner {
     /// `start`, going on in a new way.
     pub(super) fn sequel(&mut self, start: &Plan) -> Plan {
         let mut plan = start.clone();
-        plan.choices.extend(self.draw(vec(any::<u64>(), 16..64)));
+        plan.choices.extend(self.draw(vec(any::<u64>(), if self.long { LONG } else { 16..64 })));
         plan
     }
 }

@@ -14,7 +14,7 @@ use super::adapter::{reading_mode, reading_mode_ex};
 use super::{count, counting, filling};
 use crate::lifetimes::Id;
 use crate::native::abi::{Cross, Out, RegionData, com, parameters, raw_parameters};
-use crate::native::{Played, World};
+use crate::native::{Played, Stop, World};
 
 /// A refresh of the slowest common monitor.
 pub(in crate::native) const REFRESH: Duration = Duration::from_millis(20);
@@ -59,6 +59,9 @@ impl World<'_> {
                 let unwritten = D3DGAMMARAMP { red: [0xDEAD; 256], green: [0xBEEF; 256], blue: [0xF00D; 256] };
                 let mut raw = unwritten;
                 com!(device.GetGammaRamp(chain, &mut raw));
+                if raw == unwritten && chain == 0 && self.library.is_wine {
+                    return Err(Stop::Unsupported("the X server has no gamma ramp for the DLL to ask for"));
+                }
                 let ramp = GammaRamp([raw.red, raw.green, raw.blue].into());
                 Reply::ok(if raw == unwritten { Output::None } else { Output::Ramp { ramp } })
             }
