@@ -63,10 +63,14 @@ impl<'a> World<'a> {
         let done = |()| HResult::OK.into();
         let played = match input {
             Input::Call(call) => threads.run(|| self.call(call)),
-            Input::Probe(probe) => self.probe(probe),
-            Input::Event(Event::Thread { id }) => threads.switch(*id).map(done),
+            Input::Probe(probe) => threads.run(|| self.probe(probe)),
+            Input::Event(Event::Thread { id }) => {
+                // A runtime without a worker of its own keeps unfinished work with the thread that gave it.
+                threads.run(|| self.drain());
+                threads.switch(*id).map(done)
+            }
             Input::Event(Event::Settle) => {
-                self.settle();
+                threads.run(|| self.settle());
                 Ok(HResult::OK.into())
             }
             Input::Event(event) => self.desktop.provoke(event).map(done),

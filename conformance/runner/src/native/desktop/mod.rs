@@ -59,6 +59,7 @@ pub(super) struct Desktop {
     is_private: bool,
     first_mode: Option<DEVMODEW>,
     is_disturbed: bool,
+    needs_flush: bool,
     pub(super) has_gamma: bool,
     /// Whether some chain has had `D3DPRESENTFLAG_RESTRICTED_CONTENT`.
     pub(super) has_protection: bool,
@@ -77,6 +78,7 @@ impl Desktop {
             is_private,
             first_mode: None,
             is_disturbed: false,
+            needs_flush: false,
             has_gamma: false,
             has_protection: false,
         }
@@ -121,18 +123,21 @@ impl Desktop {
         self.is_disturbed = true;
     }
 
-    /// Lets the DLL and the window system react to a disturbance.
+    /// Lets the DLL and the window system react. Only the thread that owns the windows can.
     pub(super) fn catch_up(&mut self) {
+        let needs_flush = std::mem::take(&mut self.needs_flush);
         if std::mem::take(&mut self.is_disturbed) {
             win32::pump(Duration::from_millis(if self.focus.is_some() { 5 } else { 0 }));
             self.spoil(|picture| picture != Picture::Blank);
+        } else if needs_flush {
+            win32::pump(Duration::ZERO);
+            self.spoil(|picture| picture == Picture::Fragile);
         }
     }
 
-    /// Lets the window system finish what has been asked of it.
+    /// Notes that the window system has work to finish, which changes no window's place.
     pub(super) fn flush(&mut self) {
-        win32::pump(Duration::ZERO);
-        self.spoil(|picture| picture == Picture::Fragile);
+        self.needs_flush = true;
     }
 
     fn spoil(&mut self, suffers: fn(Picture) -> bool) {
