@@ -147,7 +147,7 @@ const FACETS: &[Facet] = &[
             move main to (0, 0)
             + move main to (9, 0)
             resize main 2x2
-            + resize main 4x3
+            resize main 4x3
             + cover main ALL
             + cover main NONE
             + composition off

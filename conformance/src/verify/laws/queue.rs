@@ -95,8 +95,9 @@ pub(super) fn refusal_means_waiting(it: &Transition<'_>) -> Option<bool> {
     if let Method::Present { args } | Method::PresentEx { args } = &mut patient.method {
         args.flags = args.flags.without(PresentExFlags::DONOTWAIT);
     }
-    let blocks = || it.then(it.before, &Input::Call(patient)).iter().all(|other| other.answer == Answer::Blocked);
-    Some(present.has(PresentExFlags::DONOTWAIT) && blocks())
+    let outcomes = it.then(it.before, &Input::Call(patient));
+    let blocks = outcomes.iter().any(|other| other.answer == Answer::Blocked) && !outcomes.iter().any(succeeds);
+    Some(present.has(PresentExFlags::DONOTWAIT) && blocks)
 }
 
 pub(super) fn refusal_changes_nothing(it: &Transition<'_>) -> Option<bool> {
