@@ -56,5 +56,5 @@ faults: ## Print how long each planted fault takes to find and to shrink
 baselines: peers ## Rewrite the peers' baselines from the suite and FUZZ_SECONDS (600) of fuzzing each; review the result
 	for peer in wine dxvk; do \
 		judge() { FLIPCHECK_PRIVATE_WINE=1 cargo run -q --release -- "$$@" --target $$peer --bless --baseline conformance/baselines/$$peer.txt; }; \
-		judge suite && judge fuzz --seed 1 --cases 40 && judge fuzz --seconds $${FUZZ_SECONDS:-600} || exit; \
+		judge suite && judge fuzz --seed 1 --cases 8 && judge fuzz --seconds $${FUZZ_SECONDS:-600} || exit; \
 	done

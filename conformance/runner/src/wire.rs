@@ -16,6 +16,8 @@ pub enum Request {
     Restart {
         /// As [`Answer::Described`] said.
         paced: bool,
+        /// How much longer to wait before each look at the screen.
+        patience: Duration,
     },
     /// Gives [`Answer::Reply`] or [`Answer::Unsupported`].
     Apply(Input),

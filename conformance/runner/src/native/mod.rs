@@ -49,6 +49,7 @@ struct World<'a> {
     desktop: Desktop,
     /// When the last presented frame will surely have been shown, if the DLL waits for vertical blanks.
     shown_by: Option<Instant>,
+    patience: Duration,
     /// Whether calls are being timed, so that the runner adds none of its own.
     is_timed: bool,
 }
@@ -56,7 +57,7 @@ struct World<'a> {
 impl<'a> World<'a> {
     fn new(library: &'a Library, paced: bool) -> Self {
         let desktop = Desktop::new(std::env::var_os(crate::PRIVATE_VARIABLE).is_some());
-        Self { library, objects: Objects::default(), desktop, shown_by: paced.then(Instant::now), is_timed: false }
+        Self { library, objects: Objects::default(), desktop, shown_by: paced.then(Instant::now), patience: Duration::ZERO, is_timed: false }
     }
 
     fn apply(&mut self, threads: &mut Threads, input: &Input) -> Result<Reply, &'static str> {
@@ -123,10 +124,11 @@ fn answer_requests(dll: &OsStr) -> io::Result<()> {
     while let Some(request) = wire::receive(&mut requests)? {
         tell(&match request {
             Request::Describe => hardware::describe(&mut world).unwrap_or_else(|why| Answer::Failed(why.into())),
-            Request::Restart { paced } => {
+            Request::Restart { paced, patience } => {
                 library.keep(world.objects.release_all());
                 drop((world, threads));
                 (threads, world) = (Threads::default(), World::new(&library, paced));
+ world.patience = patience;
                 Answer::Ready
             }
             Request::Apply(input) => {

@@ -20,6 +20,9 @@ use super::{Response, Target, TargetError, TargetSpec};
 const CALL_LIMIT: Duration = Duration::from_secs(30);
 const TIMING_LIMIT: Duration = Duration::from_secs(3600);
 
+/// No call tells when a driver's own thread has put a frame on the screen. A case that confirms a finding waits this long.
+const PATIENCE: Duration = Duration::from_millis(300);
+
 /// Runtimes leak, so a process plays no more cases than this.
 const CASES_PER_PROCESS: u32 = 300;
 
@@ -53,6 +56,7 @@ fn open_with(spec: &TargetSpec, settings: Settings) -> Result<Box<dyn Target>, T
         paced,
         case: Case::Played,
         cases_left: CASES_PER_PROCESS,
+ is_isolated: false,
     };
     target.restart(None)?;
     Ok(Box::new(target))
@@ -85,6 +89,7 @@ struct RunnerTarget {
     paced: bool,
     case: Case,
     cases_left: u32,
+    is_isolated: bool,
 }
 
 impl RunnerTarget {
@@ -98,7 +103,8 @@ impl RunnerTarget {
     }
 
     fn end_case(&mut self) -> Result<Option<Answer>, TargetError> {
-        self.ask(&Request::Restart { paced: self.paced }, CALL_LIMIT)
+        let patience = if self.is_isolated { PATIENCE } else { Duration::ZERO };
+        self.ask(&Request::Restart { paced: self.paced, patience }, CALL_LIMIT)
     }
 }
 
@@ -119,7 +125,7 @@ impl Target for RunnerTarget {
         if !is_tidy && self.case == Case::ChangedMode {
             self.runtime = Runtime::for_runner(&self.spec)?;
         }
-        if !is_tidy || self.cases_left == 0 {
+        if !is_tidy || self.is_isolated || self.cases_left == 0 {
             self.process = None;
             self.process = Some(Process::start(&self.runtime, self.settings)?);
             self.cases_left = CASES_PER_PROCESS;
@@ -129,12 +135,12 @@ impl Target for RunnerTarget {
             }
         }
         self.cases_left -= 1;
-        self.case = Case::Fresh;
+        (self.case, self.is_isolated) = (Case::Fresh, false);
         Ok(())
     }
 
     fn isolate(&mut self) {
-        self.cases_left = 0;
+        self.is_isolated = true;
     }
 
     fn apply(&mut self, input: &Input) -> Result<Response, TargetError> {
