@@ -57,7 +57,14 @@ struct World<'a> {
 impl<'a> World<'a> {
     fn new(library: &'a Library, paced: bool) -> Self {
         let desktop = Desktop::new(std::env::var_os(crate::PRIVATE_VARIABLE).is_some());
-        Self { library, objects: Objects::default(), desktop, shown_by: paced.then(Instant::now), patience: Duration::ZERO, is_timed: false }
+        Self {
+            library,
+            objects: Objects::default(),
+            desktop,
+            shown_by: paced.then(Instant::now),
+            patience: Duration::ZERO,
+            is_timed: false,
+        }
     }
 
     fn apply(&mut self, threads: &mut Threads, input: &Input) -> Result<Reply, &'static str> {
@@ -128,7 +135,7 @@ fn answer_requests(dll: &OsStr) -> io::Result<()> {
                 library.keep(world.objects.release_all());
                 drop((world, threads));
                 (threads, world) = (Threads::default(), World::new(&library, paced));
- world.patience = patience;
+                world.patience = patience;
                 Answer::Ready
             }
             Request::Apply(input) => {

@@ -105,7 +105,7 @@ impl World<'_> {
             return Err(Stop::Unsupported("a copy of the screen leaves out the overlay"));
         }
         self.settle();
- std::thread::sleep(self.patience);
+        std::thread::sleep(self.patience);
         let image = super::desktop::capture(place).ok_or(Stop::Unsupported("the screen cannot be copied"))?;
         Ok(Reply::ok(Output::Pixels { image }))
     }

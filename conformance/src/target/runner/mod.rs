@@ -56,7 +56,7 @@ fn open_with(spec: &TargetSpec, settings: Settings) -> Result<Box<dyn Target>, T
         paced,
         case: Case::Played,
         cases_left: CASES_PER_PROCESS,
- is_isolated: false,
+        is_isolated: false,
     };
     target.restart(None)?;
     Ok(Box::new(target))
