@@ -143,7 +143,8 @@ impl Oracle {
         }
         // A call that is undefined if it is tolerated was not tolerated if it failed as a refusal would.
         if kept == 0 || reply.result.succeeded() {
-            for place in kept..endings.len() {
+            let rest = kept..endings.len();
+            for place in rest {
                 if endings[place].is_undefined() {
                     endings.swap(place, kept);
                     kept += 1;

@@ -18,7 +18,7 @@ const CONSISTENT_LIMIT: usize = 20_000;
 
 /// What came of looking for a counterexample.
 pub(super) enum Refutation {
-    Found(Script),
+    Found(Box<Script>),
     /// Only a runtime that changes its readings on the way breaks the law.
     Spurious,
     /// The search for a runtime that does not was cut short.
@@ -41,7 +41,7 @@ impl Verifier {
             let Some(path) = checker.discovery(law.name()) else { break };
             let legs = legs(checker.model(), path.into_vec(), law);
             if let Some(readings) = legs.iter().try_fold(self.readings, |all, leg| all.intersect(&leg.0.readings)) {
-                return Refutation::Found(self.script(stage, law, &legs, readings));
+                return Refutation::Found(Box::new(self.script(stage, law, &legs, readings)));
             }
         }
         if is_cut { Refutation::Undecided } else { Refutation::Spurious }

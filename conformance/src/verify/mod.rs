@@ -193,7 +193,7 @@ impl Verifier {
         let mut counterexamples = Vec::new();
         for &law in Law::ALL.iter().filter(|&&law| broken.contains(law)) {
             match self.refute(&machine.stages[0], law, &stuck) {
-                Refutation::Found(script) => counterexamples.push((law, script)),
+                Refutation::Found(script) => counterexamples.push((law, *script)),
                 Refutation::Spurious if law == Law::PresentsAgain => {}
                 // The search stopped at a step that broke the law, and so missed what lies beyond.
                 Refutation::Spurious | Refutation::Undecided => exhausted = false,
