@@ -17,7 +17,8 @@ fn main() -> ExitCode {
 
 fn is_volunteer() -> bool {
     // A browser may add to the name of a download.
-    let is_named = |path: std::path::PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().contains("survey"));
+    let is_named =
+        |path: std::path::PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().contains("survey"));
     cfg!(windows) && env::args_os().len() == 1 && env::current_exe().is_ok_and(is_named)
 }
 

@@ -66,7 +66,8 @@ fn each_face_of_a_cube_has_its_own_surfaces() {
     let mut rig = rig();
     let (format, usage, pool) = (Format::X8R8G8B8, Usage::EMPTY, Pool::SYSTEMMEM);
     rig.make(OBJECT, DEVICE, Method::CreateCubeTexture { edge: 8, levels: 2, usage, format, pool });
-    let results = [(0, 1), (5, 1), (6, 0), (0, 2)].map(|(face, level)| rig.0.cube_surface(OBJECT, face, level, Handle(10 + face)));
+    let results = [(0, 1), (5, 1), (6, 0), (0, 2)]
+        .map(|(face, level)| rig.0.cube_surface(OBJECT, face, level, Handle(10 + face)));
     assert_eq!(results, [HResult::OK, HResult::OK, HResult::INVALIDCALL, HResult::INVALIDCALL]);
     let Output::Desc { desc } = rig.call(Handle(15), Method::GetDesc) else { panic!() };
     assert_eq!(desc.size(), Size::new(4, 4));

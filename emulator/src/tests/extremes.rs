@@ -99,7 +99,8 @@ fn every_input_gives_a_code_and_every_failure_a_cause() {
     for hardware in machines.iter().cycle().take(1500) {
         emulator.restart(Some(hardware));
         let effect = SwapEffect(chooser.0.random_range(1..=5));
-        let effect = if effect == SwapEffect::OVERLAY && hardware.overlay.is_none() { SwapEffect::COPY } else { effect };
+        let effect =
+            if effect == SwapEffect::OVERLAY && hardware.overlay.is_none() { SwapEffect::COPY } else { effect };
         let mut rig = Rig::on(emulator, windowed(effect, chooser.one(&[Interval::ONE, Interval::IMMEDIATE])));
         for _ in 0..300 {
             let input = chooser.input();

@@ -63,7 +63,7 @@ impl engine::Backend for Faulty {
     }
 
     fn finish(&mut self) -> Result {
-Ok(())
+        Ok(())
     }
 
     fn recover(&mut self) -> Result {
@@ -75,7 +75,9 @@ Ok(())
 struct NoWindow;
 
 impl raw_window_handle::HasWindowHandle for NoWindow {
-    fn window_handle(&self) -> std::result::Result<raw_window_handle::WindowHandle<'_>, raw_window_handle::HandleError> {
+    fn window_handle(
+        &self,
+    ) -> std::result::Result<raw_window_handle::WindowHandle<'_>, raw_window_handle::HandleError> {
         Err(raw_window_handle::HandleError::Unavailable)
     }
 }
@@ -92,7 +94,8 @@ impl raw_window_handle::HasDisplayHandle for NoWindow {
 fn rig(interval: Interval) -> (Rig, impl Fn(Option<EngineError>)) {
     let fault = Arc::new(Mutex::new(None));
     let engine = Engine::new(Faulty { cpu: Cpu::new(), fault: fault.clone() });
-    let mut rig = Rig::on(Emulator::on(Hardware::default(), engine, Backend::Cpu), windowed(SwapEffect::FLIPEX, interval));
+    let mut rig =
+        Rig::on(Emulator::on(Hardware::default(), engine, Backend::Cpu), windowed(SwapEffect::FLIPEX, interval));
     rig.0.attach(WINDOW, Arc::new(NoWindow)).unwrap();
     assert_eq!(rig.present(RED), HResult::OK);
     (rig, move |error| *fault.lock().unwrap() = error)
