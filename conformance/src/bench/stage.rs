@@ -47,7 +47,7 @@ pub struct Stage {
 
 enum Player {
     Runner(Box<dyn Target>),
-    Host(Host),
+    Host(Box<Host>),
 }
 
 struct Host {
@@ -73,7 +73,7 @@ impl Stage {
         let driver: String = host.answer()?;
         let build = if cfg!(debug_assertions) { ", debug build" } else { "" };
         let setting = format!("{driver} on {}{build}", if screen == Screen::Private { "Xvfb" } else { "the desktop" });
-        Ok(Self { name, setting, player: Player::Host(host) })
+        Ok(Self { name, setting, player: Player::Host(Box::new(host)) })
     }
 
     pub(super) fn begin(&mut self, workload: &Workload) -> Result<(), TargetError> {

@@ -16,7 +16,7 @@ pub struct ScriptError {
     pub help: Option<String>,
     /// The file, if the script came from one.
     pub file: Option<PathBuf>,
-    text: String,
+    text: Box<str>,
     span: std::ops::Range<usize>,
 }
 
@@ -27,7 +27,7 @@ impl ScriptError {
         let text = source[start..].lines().next().unwrap_or_default();
         let span = (offset - start).min(text.len())..(offset - start + fault.at.len()).min(text.len());
         let Fault { message, help, .. } = fault;
-        Self { line: line_of(source, fault.at), message, help, file: None, text: text.to_owned(), span }
+        Self { line: line_of(source, fault.at), message, help, file: None, text: text.into(), span }
     }
 
     pub(super) fn in_file(self, file: &Path) -> Self {
@@ -37,7 +37,7 @@ impl ScriptError {
 
 impl fmt::Display for ScriptError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let snippet = Snippet::source(&self.text)
+        let snippet = Snippet::source(&*self.text)
             .line_start(self.line)
             .path(self.file.as_ref().map(|file| file.to_string_lossy()))
             .annotation(AnnotationKind::Primary.span(self.span.clone()).label(self.help.as_deref()));

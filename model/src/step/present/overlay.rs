@@ -55,6 +55,7 @@ impl<'a> Step<'a> {
         let was_hidden = chain.plane.as_ref().is_some_and(|plane| !plane.visible);
         let visible = !(updates_only && was_hidden && self.reads(OverlayUnhide::Flip));
         let unknown = || Contents::unknown(chain.params.size(), chain.params.format);
+        let source = chain.plane.as_ref().map_or_else(unknown, |plane| plane.source.clone());
         let Some(blit) =
             picture.blit.filter(|blit| blit.to.intersect(blit.clip).is_some() && self.overlay_can_show(blit.to.size()))
         else {
@@ -62,8 +63,7 @@ impl<'a> Step<'a> {
             self.forget_window(picture.window);
             let anywhere = Rect::new(i32::MIN, i32::MIN, i32::MAX, i32::MAX);
             let blit = Blit { from: Rect::default(), to: anywhere, clip: anywhere, coding: Coding::Plain };
-            self.state.chains[id].plane =
-                Some(Plane { source: unknown(), window: WindowId::NULL, blit, visible: true });
+            self.state.chains[id].plane = Some(Plane { source, window: WindowId::NULL, blit, visible: true });
             return;
         };
         let keyed = blit.to.intersect(blit.clip).unwrap_or_default();
@@ -73,7 +73,7 @@ impl<'a> Step<'a> {
         let to = Rect::at(blit.to.origin(), self.overlay_size(overlay.caps, blit.from.size(), blit.to.size()));
         let coding = self.overlay_coding(&chain);
         let blit = Blit { to: to.offset(origin.x, origin.y), clip: keyed.offset(origin.x, origin.y), coding, ..blit };
-        let source = chain.plane.as_ref().map_or_else(unknown, |plane| plane.source.clone());
+
         self.state.chains[id].plane = Some(Plane { source, window: picture.window, blit, visible });
         self.note(Rule::OverlayPlane);
         if let Some(window) = self.state.window_mut(picture.window) {
