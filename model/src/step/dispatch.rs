@@ -88,7 +88,7 @@ impl Step<'_> {
             Method::TestCooperativeLevel => return self.test_cooperative_level(id).map(none),
             Method::Reset { params } => return self.reset(id, params, ModeArgument::Absent).map(none),
             Method::ResetEx { params, mode } => return self.reset(id, params, ModeArgument::Passed(mode)).map(none),
-            _ => self.forbid_after_refused_reset(id),
+            _ => self.forbid_after_refused_reset(id, method.gives_object())?,
         }
         if method.gives_object() {
             return self.device_child(id, method).map(Some);

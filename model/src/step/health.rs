@@ -273,10 +273,15 @@ impl Step<'_> {
         self.may_fail(self.is_recorded(), Rule::LostDummy, Codes::TROUBLE | OUT_OF_MEMORY);
     }
 
-    pub(super) fn forbid_after_refused_reset(&mut self, id: Id<Device>) {
+    pub(super) fn forbid_after_refused_reset(&mut self, id: Id<Device>, gives_object: bool) -> Done {
         let refused = self.state.devices[id].health == Health::ResetRefused;
         self.blame(refused, Rule::ResetFailed, Severity::Error);
         self.may_fail(refused, Rule::ResetFailed, Codes::REFUSAL | Codes::TROUBLE);
+        if refused && gives_object && self.is_live() {
+            // A real runtime may have torn down some of its objects before it refused, so nobody knows which this is.
+            return self.check().and_then(|()| self.undefined());
+        }
+        Ok(())
     }
 
     /// Collects the faults of asking for `bytes` more memory.
