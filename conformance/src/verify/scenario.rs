@@ -6,6 +6,8 @@ use super::menu::{Menu, Move};
 
 const DESKTOP: &str =
     "monitor 8x6 sizes=[4x3]\nmonitor 8x6 sizes=[4x3]\nwindow main 4x3 at (0, 0)\nwindow side 4x3 at (4, 3)";
+/// Parameters that no reading refuses.
+const FALLBACK: &str = "BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=COPY, hDeviceWindow=side, PresentationInterval=IMMEDIATE";
 const ALL_EFFECTS: &[&str] = &["DISCARD", "FLIP", "COPY", "OVERLAY", "FLIPEX"];
 const BOTH: &[bool] = &[true, false];
 
@@ -398,7 +400,11 @@ impl Setup {
             text += &format!("dev.Present{ex}()\nvblank\ndev.Reset({own})\n");
         }
         if self.may_be_refused() {
-            text += "dev.Reset(BackBufferWidth=4, BackBufferHeight=3, Windowed=TRUE, SwapEffect=COPY, hDeviceWindow=side, PresentationInterval=IMMEDIATE)\n";
+            text += &format!("dev.Reset({FALLBACK})\n");
+            if self.moves.contains("rival") {
+                // The rival alone obliges the program to present, which it does only through `dev`.
+                text += &format!("dev = d3d.CreateDevice(hFocusWindow=main, {FALLBACK})\n");
+            }
         }
         for line in
             self.moves.lines().map(str::trim).filter(|line| !line.starts_with(if self.ex { "9 " } else { "ex " }))
