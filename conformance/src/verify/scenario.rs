@@ -413,7 +413,16 @@ impl Setup {
             text.push('\n');
         }
         let windowed = format!("Windowed=TRUE, {}", sized(4, 3));
-        text.replace("{windowed}", &windowed).replace("{full}", &sized(4, 3)).replace("{full_turned}", &sized(3, 4))
+        let text = text
+            .replace("{windowed}", &windowed)
+            .replace("{full}", &sized(4, 3))
+            .replace("{full_turned}", &sized(3, 4));
+        // Flags are the first device's subject. On its rival as well, they would only square the number of states.
+        let unflagged = |line: &str| match line.starts_with("rival") {
+            true => line.replace(&format!("Flags={flags},"), "") + "\n",
+            false => format!("{line}\n"),
+        };
+        text.lines().map(unflagged).collect()
     }
 
     pub(super) fn stage(&self) -> Stage {
