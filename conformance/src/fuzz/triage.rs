@@ -97,7 +97,7 @@ impl<'a> Triage<'a> {
         }
         let seen = causes.entry(cause.clone()).or_default();
         seen.count += 1;
-        if self.campaign.accepted.contains(&cause) && !is_death(&failure.finding) {
+        if self.campaign.accepted.contains(&cause) {
             seen.entry.get_or_insert_with(|| Entry { finding: failure.finding.clone(), file: None, script: None });
             return None;
         }

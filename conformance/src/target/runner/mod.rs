@@ -102,6 +102,16 @@ impl RunnerTarget {
         Ok(answer)
     }
 
+    fn renew(&mut self) -> Result<(), TargetError> {
+        self.process = None;
+        self.process = Some(Process::start(&self.runtime, self.settings)?);
+        self.cases_left = CASES_PER_PROCESS;
+        match self.end_case()? {
+            Some(Answer::Ready) => Ok(()),
+            other => Err(unusable(&self.spec, other)),
+        }
+    }
+
     fn end_case(&mut self) -> Result<Option<Answer>, TargetError> {
         let patience = if self.is_isolated { PATIENCE } else { Duration::ZERO };
         self.ask(&Request::Restart { paced: self.paced, patience }, CALL_LIMIT)
@@ -126,13 +136,8 @@ impl Target for RunnerTarget {
             self.runtime = Runtime::for_runner(&self.spec)?;
         }
         if !is_tidy || self.is_isolated || self.cases_left == 0 {
-            self.process = None;
-            self.process = Some(Process::start(&self.runtime, self.settings)?);
-            self.cases_left = CASES_PER_PROCESS;
-            match self.end_case()? {
-                Some(Answer::Ready) => {}
-                other => return Err(unusable(&self.spec, other)),
-            }
+            // A process can be caught by its predecessor's end, so one failure to start says nothing.
+            self.renew().or_else(|_| self.renew())?;
         }
         self.cases_left -= 1;
         (self.case, self.is_isolated) = (Case::Fresh, false);
