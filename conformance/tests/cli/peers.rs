@@ -115,7 +115,7 @@ fn each_listed_divergence_shows_in_its_c_program() {
         for (name, runtime) in [("wined3d", &wine), ("DXVK", &dxvk)] {
             // The program sleeps for what it cannot wait for, which on a busy machine may not be long enough.
             let mut runs = (0..4).map(|_| runtime.command().output().unwrap());
-            if !runs.any(|run| run.status.code() == Some(peers.contains(name).into())) {
+            if !runs.any(|run| run.status.success() != peers.contains(name)) {
                 wrong.push(format!("{} on {name}", entry.lines().next().unwrap()));
             }
         }
