@@ -1,7 +1,7 @@
 //! The threads that a case calls from. One runs at a time.
 
 use std::collections::HashMap;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use windows::Win32::UI::WindowsAndMessaging::{MSG, PM_NOREMOVE, PM_QS_SENDMESSAGE, PeekMessageW};
@@ -31,7 +31,7 @@ impl Threads {
             }
             let (sender, jobs) = mpsc::channel();
             std::thread::spawn(move || {
-                for Job(closure, _done) in jobs {
+                while let Some(Job(closure, _done)) = receive(&jobs) {
                     // SAFETY: `run` waits for `_done` to close.
                     unsafe { (*closure)() }
                 }
@@ -50,10 +50,20 @@ impl Threads {
         let closure = unsafe { std::mem::transmute::<&mut dyn FnMut(), *mut (dyn FnMut() + 'static)>(closure) };
         let (done, finished) = mpsc::channel();
         worker.send(Job(closure, done)).expect("a worker outlives its channel");
-        while finished.recv_timeout(Duration::from_millis(1)) == Err(RecvTimeoutError::Timeout) {
-            // SAFETY: the message is ours. This only answers what the call sends to our windows, and waits for.
-            let _ = unsafe { PeekMessageW(&mut MSG::default(), None, 0, 0, PM_NOREMOVE | PM_QS_SENDMESSAGE) };
-        }
+        receive(&finished);
         result.expect("a worker runs every job")
+    }
+}
+
+/// Waits on a channel. Meanwhile it answers what is sent to this thread's windows, as the thread that runs waits for that.
+fn receive<T>(channel: &Receiver<T>) -> Option<T> {
+    loop {
+        match channel.recv_timeout(Duration::from_millis(5)) {
+            Err(RecvTimeoutError::Timeout) => {
+                // SAFETY: the message is ours.
+                let _ = unsafe { PeekMessageW(&mut MSG::default(), None, 0, 0, PM_NOREMOVE | PM_QS_SENDMESSAGE) };
+            }
+            received => return received.ok(),
+        }
     }
 }

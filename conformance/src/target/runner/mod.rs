@@ -17,7 +17,7 @@ pub use self::runtime::Runtime;
 use super::{Response, Target, TargetError, TargetSpec};
 
 /// A call that takes longer has hung. Honest ones take seconds at most, even on a busy machine.
-const CALL_LIMIT: Duration = Duration::from_secs(30);
+const CALL_LIMIT: Duration = Duration::from_secs(20);
 const TIMING_LIMIT: Duration = Duration::from_secs(3600);
 
 /// No call tells when a driver's own thread has put a frame on the screen. A case that confirms a finding waits this long.

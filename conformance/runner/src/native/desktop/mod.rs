@@ -267,7 +267,11 @@ impl Desktop {
     fn change_mode(&mut self, mode: DisplayMode) -> Played<()> {
         self.first_mode.get_or_insert_with(win32::stored_mode);
         let is_plain = matches!(mode.format, Format::X8R8G8B8 | Format::R5G6B5) && mode.refresh_hz > 1;
-        if is_plain && win32::set_mode(&win32::device_mode(mode)) { Ok(()) } else { Err(Stop::Unsupported("the desktop does not take that mode")) }
+        if is_plain && win32::set_mode(&win32::device_mode(mode)) {
+            Ok(())
+        } else {
+            Err(Stop::Unsupported("the desktop does not take that mode"))
+        }
     }
 }
 
