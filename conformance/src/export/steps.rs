@@ -61,6 +61,11 @@ impl Program<'_> {
             Method::SetGammaRamp { .. } | Method::GetGammaRamp { .. } => format!("hr = D3D_OK, {expression};"),
             _ => format!("hr = {expression};"),
         });
+        // Wine shows a partial present only when messages are handled, and wipes a first frame unless they were before.
+        let is_partial = matches!(&call.method, Method::Present { args } | Method::PresentEx { args } if args.source.or(args.dest).is_some());
+        if is_partial || template.contains("&pp") {
+            self.line("pump();");
+        }
         if call.method.gives_object() && call.out != Handle::NULL {
             self.bind(call.out, kind.given_by(&call.method));
         }
