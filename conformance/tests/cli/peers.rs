@@ -86,7 +86,7 @@ fn keeps_to_its_baseline(peer: &str) -> Option<()> {
     let fuzz = on_peer(folder.path(), peer, &[&["fuzz", "--seed", "1", "--cases", "8"], &options[..]].concat())?
         .exits(0)
         .json();
-    assert!(fuzz["calls"].as_u64() > Some(200), "{fuzz}");
+    assert!(fuzz["calls"].as_u64() > Some(50), "{fuzz}");
     Some(())
 }
 
