@@ -15,7 +15,7 @@ help: ## List the targets
 
 test: lint wine windows ## Run every check
 	@.ci/need $(TEST_PACKAGES)
-	FLIPCHECK_NO_SKIP=1 FLIPCHECK_PRIVATE_WINE=1 xvfb-run -a -s '-screen 0 1920x1080x24 -noreset' cargo test --workspace --locked
+	FLIPCHECK_NO_SKIP=1 FLIPCHECK_PRIVATE_WINE=1 xvfb-run -a -s '-screen 0 1920x1080x24 -noreset' cargo test --workspace --locked --no-fail-fast
 
 lint: ## Run rustfmt, clippy, rustdoc and shellcheck
 	@.ci/need build-essential shellcheck $(RIVAL_PACKAGES)
