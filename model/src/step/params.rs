@@ -111,8 +111,9 @@ impl Step<'_> {
         }
         let client = self.state.window(window);
         let is_empty = client.is_some_and(|client| client.rect.is_empty());
-        // Windows reports a minimised window's client area as empty, and virtual windows keep theirs.
-        let client = client.filter(|client| self.is_virtual() || client.minimized.is_none());
+        // A minimised window's client area is empty on Windows, a stub under Wine and unchanged in virtual time.
+        let is_unsure = self.is_live() && client.is_some_and(|client| client.minimized.is_some());
+        let client = client.filter(|_| !is_unsure);
         let client = client.map_or_else(Size::default, |client| client.rect.size());
         let or = |asked, client| if asked == 0 { client } else { asked };
         let size = Size::new(or(params.width, client.width), or(params.height, client.height));
@@ -124,7 +125,9 @@ impl Step<'_> {
             Codes::REFUSAL,
         );
         self.blame(window == WindowId::NULL, Rule::CreateNoWindow, Severity::Warning);
-        if size.area() == 0 {
+        if size.area() == 0 && is_unsure {
+            self.may_fail(true, Rule::CreateFails, Codes::REFUSAL);
+        } else if size.area() == 0 {
             let refused = self.reads(EmptyClient::Refused);
             self.refuse(refused, Rule::CreateFails);
         }
