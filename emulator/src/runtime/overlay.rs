@@ -20,6 +20,8 @@ pub(super) struct Plane {
     picture: Option<engine::Surface>,
     /// Whether HIDEOVERLAY has switched it off.
     hidden: bool,
+    /// Whether a present has reached a window, even with nothing to show. Before that there is nothing to hide.
+    was_placed: bool,
     /// None while it shows nowhere.
     position: Option<Position>,
 }
@@ -105,13 +107,20 @@ impl Runtime {
     /// The part of a present that waits for no frame: the overlay is hidden, or follows its window.
     pub(super) fn place_overlay(&mut self, chain: ChainId, placement: &Placement, present: PresentExFlags) {
         let (flags, has_window) = (self.chains[chain].params.flags, self.desktop.window(placement.window).is_some());
-        let plane =
-            self.desktop.overlay.get_or_insert(Plane { chain, flags, picture: None, hidden: false, position: None });
+        let plane = self.desktop.overlay.get_or_insert(Plane {
+            chain,
+            flags,
+            picture: None,
+            hidden: false,
+            was_placed: false,
+            position: None,
+        });
         let hides = present.contains(PresentExFlags::HIDEOVERLAY);
         if hides {
-            plane.hidden |= plane.position.is_some();
+            plane.hidden |= plane.was_placed;
             self.move_overlay(None);
         } else if has_window {
+            plane.was_placed = true;
             plane.hidden &= present.contains(PresentExFlags::UPDATEOVERLAYONLY);
             self.move_overlay(self.overlay_position(placement));
         }

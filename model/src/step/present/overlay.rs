@@ -63,7 +63,7 @@ impl<'a> Step<'a> {
             self.forget_window(picture.window);
             let anywhere = Rect::new(i32::MIN, i32::MIN, i32::MAX, i32::MAX);
             let blit = Blit { from: Rect::default(), to: anywhere, clip: anywhere, coding: Coding::Plain };
-            self.state.chains[id].plane = Some(Plane { source, window: WindowId::NULL, blit, visible: true });
+            self.state.chains[id].plane = Some(Plane { source, window: WindowId::NULL, blit, visible });
             return;
         };
         let keyed = blit.to.intersect(blit.clip).unwrap_or_default();
