@@ -56,9 +56,11 @@ impl<'a> Step<'a> {
         let visible = !(updates_only && was_hidden && self.reads(OverlayUnhide::Flip));
         let unknown = || Contents::unknown(chain.params.size(), chain.params.format);
         let source = chain.plane.as_ref().map_or_else(unknown, |plane| plane.source.clone());
-        let Some(blit) =
-            picture.blit.filter(|blit| blit.to.intersect(blit.clip).is_some() && self.overlay_can_show(blit.to.size()))
-        else {
+        let placed = picture.blit.filter(|blit| blit.to.intersect(blit.clip).is_some());
+        if let Some(window) = placed.and(self.state.window_mut(picture.window)) {
+            window.protected |= chain.is_protected();
+        }
+        let Some(blit) = placed.filter(|blit| self.overlay_can_show(blit.to.size())) else {
             // Nothing says where an overlay is after a present that gives it no place, or one too large.
             self.forget_window(picture.window);
             let anywhere = Rect::new(i32::MIN, i32::MIN, i32::MAX, i32::MAX);
@@ -79,7 +81,6 @@ impl<'a> Step<'a> {
         if let Some(window) = self.state.window_mut(picture.window) {
             let painted = window.picture.filled(keyed, overlay.key, Rule::OverlayKey);
             window.picture = if repaints && visible { painted } else { Contents::either(&window.picture, &painted) };
-            window.protected |= chain.is_protected();
         }
     }
 
